@@ -1,0 +1,1 @@
+"""Finds, installs, imports and launches Godot."""
