@@ -1,0 +1,157 @@
+@tool
+extends RefCounted
+## Turns an ONNX graph into one generated GDScript function.
+##
+## Every type and shape is worked out here, at load time, so the function only does arithmetic.
+## Each part uses only those listed after it:
+## [br]- ops/: one file for each family of operators. An entry names the inputs and attributes that
+## it accepts, and a function that checks them, finds the result's shape and calls kernels.
+## [br]- kernels/: map (element-wise formulas on Vector4s, fused), move (rearranging) and dense
+## (matrix products). Each unrolls small work and loops large work. Anything else is an ordinary
+## function on flat arrays, which an operator hands to Program.apply.
+## [br]- codegen/: the program being written, and the forms that a tensor's values take in it.
+## [br]- onnx/: reads the file into nodes and tensors.
+## [br]- tensor.gd, shapes.gd, and guard.gd, which holds the limits and the first failure.
+## [br]A node whose inputs are all constant is folded: it is built into a program of its own, which
+## is run once. So an operator is written once, for both load time and run time.
+## [br]Release builds check no index and no null, so nothing from the file is used unchecked. After
+## a failure kernels do nothing and return null: chain them freely, but check before using a result.
+
+const Graph := preload("onnx/graph.gd")
+const Guard := preload("guard.gd")
+const OnnxNode := preload("onnx/graph_node.gd")
+const Operation := preload("ops/operation.gd")
+const Operator := preload("ops/operator.gd")
+const Program := preload("codegen/program.gd")
+const Tensor := preload("tensor.gd")
+
+const _FAMILIES: Array[GDScript] = [
+	preload("ops/activations.gd"),
+	preload("ops/arithmetic.gd"),
+	preload("ops/constants.gd"),
+	preload("ops/indexing.gd"),
+	preload("ops/layout.gd"),
+	preload("ops/linear.gd"),
+	preload("ops/reductions.gd"),
+]
+
+## How many values each input takes, once [method compile] has succeeded.
+var input_sizes: Dictionary[String, int] = {}
+## How many values each output gives, likewise.
+var output_sizes: Dictionary[String, int] = {}
+
+var _graph: Graph
+var _guard: Guard
+var _program: Program
+var _operators: Dictionary[String, Operator] = {}
+var _tensors: Dictionary[String, Tensor]
+var _reader_counts: Dictionary[String, int] = {}
+
+
+func _init(graph: Graph, guard: Guard) -> void:
+	_graph = graph
+	_guard = guard
+	_program = Program.new(guard, graph.inputs.size())
+	_tensors = graph.constants.duplicate()
+	for family: GDScript in _FAMILIES:
+		_operators.merge(family.call(&"operators"))
+
+
+## Returns the object that runs the graph (see Program.finish), or null if the guard has failed.
+func compile() -> RefCounted:
+	if PackedVector4Array([Vector4.ZERO]).to_byte_array().size() != 16:
+		_guard.refuse("this Godot is a double-precision build", "Use a standard build")
+	_survey()
+	_add_inputs()
+	for node: OnnxNode in _graph.nodes:
+		if _guard.failed:
+			return null
+		_guard.subject = node.description
+		_add_node(node)
+	_guard.subject = ""
+	var outputs: Array[Tensor] = _find_outputs()
+	return null if _guard.failed else _program.finish(outputs)
+
+
+# Names every missing operator at once, so that nobody has to find them one export at a time.
+func _survey() -> void:
+	var missing: Dictionary[String, bool] = {}
+	var reads: PackedStringArray = _graph.outputs.duplicate()
+	for node: OnnxNode in _graph.nodes:
+		reads.append_array(node.inputs)
+		if not _operators.has(node.operator):
+			missing[node.operator] = true
+	for name: String in reads:
+		_reader_counts[name] = _reader_counts.get(name, 0) + 1
+	if not missing.is_empty():
+		_guard.refuse(
+			"it uses operators that are not supported: " + ", ".join(missing.keys()),
+			"Export the network without them"
+		)
+
+
+func _add_inputs() -> void:
+	for name: String in _graph.inputs:
+		var declared: Tensor = _graph.inputs[name]
+		_guard.subject = "the input '%s'" % name
+		_tensors[name] = _program.input(input_sizes.size(), declared.type, declared.shape)
+		input_sizes[name] = declared.values.size
+
+
+func _add_node(node: OnnxNode) -> void:
+	var inputs: Array[Tensor] = []
+	for name: String in node.inputs:
+		inputs.append(null if name.is_empty() else _find(name))
+	var folds: bool = Tensor.all_constant(inputs)
+	var program: Program = Program.new(_guard) if folds else _program
+	var operation: Operation = Operation.new(program, node, inputs, _graph.opset)
+	var results: Array[Tensor] = _operators[node.operator].build(operation)
+	if folds and not _guard.failed and not Tensor.all_constant(results):
+		results = _fold(program, results)
+	if results.size() < node.outputs.size():
+		_guard.unsupported("having %d outputs" % node.outputs.size())
+	if _guard.failed:
+		return
+	for index: int in node.outputs.size():
+		_define(node.outputs[index], results[index])
+
+
+func _fold(program: Program, results: Array[Tensor]) -> Array[Tensor]:
+	var runner: RefCounted = program.finish(results)
+	if runner == null:
+		return []
+	var no_inputs: Array[PackedFloat32Array] = []
+	var arrays: Array[PackedFloat32Array] = runner.call(&"run", no_inputs)
+	var folded: Array[Tensor] = []
+	for index: int in results.size():
+		folded.append(Tensor.of_floats(arrays[index], results[index].shape, results[index].type))
+	return folded
+
+
+func _define(name: String, tensor: Tensor) -> void:
+	if name.is_empty():
+		return
+	if _tensors.has(name):
+		_guard.invalid("the name '%s' is used twice" % name)
+	_tensors[name] = tensor
+	if _reader_counts.get(name, 0) > 1:
+		_program.settle(tensor.values)
+
+
+func _find(name: String) -> Tensor:
+	if not _tensors.has(name):
+		_guard.invalid("'%s' is used before anything computes it" % name)
+	return _tensors.get(name)
+
+
+func _find_outputs() -> Array[Tensor]:
+	var outputs: Array[Tensor] = []
+	if _graph.outputs.is_empty():
+		_guard.invalid("the graph has no outputs")
+	for name: String in _graph.outputs:
+		var tensor: Tensor = _find(name)
+		if tensor != null and not output_sizes.has(name):
+			_guard.spend(Guard.VALUES, tensor.values.size)
+			output_sizes[name] = tensor.values.size
+			outputs.append(tensor)
+	return outputs

@@ -1,0 +1,112 @@
+@tool
+extends RefCounted
+## One use of an operator: what its function is given, and the checks that many of them share.
+##
+## A check that fails tells the guard and returns a placeholder, so test [code]guard.failed[/code]
+## before using what it returned.
+
+const Guard := preload("../guard.gd")
+const OnnxNode := preload("../onnx/graph_node.gd")
+const Program := preload("../codegen/program.gd")
+const Tensor := preload("../tensor.gd")
+const Values := preload("../codegen/values.gd")
+
+const FLOATS: PackedInt32Array = [Tensor.Type.FLOAT]
+const INTEGERS: PackedInt32Array = [Tensor.Type.INT32, Tensor.Type.INT64]
+const SIGNED: PackedInt32Array = [Tensor.Type.FLOAT, Tensor.Type.INT32, Tensor.Type.INT64]
+
+var program: Program
+var guard: Guard
+## An omitted optional input is null.
+var inputs: Array[Tensor]
+var attributes: Dictionary[String, Variant]
+var output_count: int
+var opset: int
+
+
+func _init(target: Program, node: OnnxNode, tensors: Array[Tensor], version: int) -> void:
+	program = target
+	guard = target.guard
+	inputs = tensors
+	attributes = node.attributes
+	output_count = node.outputs.size()
+	opset = version
+
+
+## Fails the load because the node breaks the rules of ONNX. Returns no results.
+func invalid(cause: String) -> Array[Tensor]:
+	guard.invalid(cause)
+	return []
+
+
+## Fails the load because the node uses something that this runtime lacks. Returns no results.
+func unsupported(feature: String) -> Array[Tensor]:
+	guard.unsupported(feature)
+	return []
+
+
+## An integer attribute.
+func integer(name: String, default: int) -> int:
+	return attributes.get(name, default)
+
+
+## A float attribute.
+func number(name: String, default: float) -> float:
+	return attributes.get(name, default)
+
+
+## Checks that all inputs have the same type, which is one of [param allowed] if any are given.
+func check_types(allowed: PackedInt32Array = []) -> bool:
+	for tensor: Tensor in inputs:
+		if tensor != null and tensor.type != inputs[0].type:
+			guard.invalid("the inputs have different types")
+	if not allowed.is_empty() and inputs[0].type not in allowed:
+		guard.unsupported(
+			"an input of type %s" % str(Tensor.Type.find_key(inputs[0].type)).to_lower()
+		)
+	return not guard.failed
+
+
+## The axis that [param index] means among [param rank] axes. Negative ones count from the end.
+func axis(index: int, rank: int) -> int:
+	if index < -rank or index >= rank:
+		guard.invalid("axis %d does not exist in %d dimensions" % [index, rank])
+		return 0
+	return posmod(index, rank)
+
+
+## Like [method axis] for several, which must differ.
+func axes(indices: PackedInt64Array, rank: int) -> PackedInt64Array:
+	var result: PackedInt64Array = []
+	for index: int in indices:
+		var found: int = axis(index, rank)
+		if found in result:
+			guard.invalid("axis %d is named twice" % index)
+		if guard.failed:
+			break
+		result.append(found)
+	return result
+
+
+## The integers in input [param index], which must be constant. If it is omitted they come from
+## the [param attribute] that older opsets have in its place, or there are none.
+func integers(index: int, attribute: String = "") -> PackedInt64Array:
+	var tensor: Tensor = inputs[index]
+	if tensor == null:
+		var listed: PackedInt64Array = attributes.get(attribute, PackedInt64Array())
+		return listed.duplicate()
+	if not tensor.values.is_constant:
+		guard.unsupported("a shape or index that is computed at run time")
+	elif tensor.type not in INTEGERS:
+		guard.invalid("input %d does not hold integers" % index)
+	if not guard.spend(Guard.VALUES, tensor.values.size):
+		return []
+	if not tensor.values.integers.is_empty():
+		return tensor.values.integers.duplicate()
+	var result: PackedInt64Array = []
+	for folded: float in tensor.values.numbers:
+		if not absf(folded) < Values.MAX_EXACT:
+			guard.unsupported("computing with an integer beyond %d" % Values.MAX_EXACT)
+			return []
+		result.append(int(folded))
+	return result

@@ -1,0 +1,87 @@
+@tool
+extends RefCounted
+## Operators that look at a whole axis at once.
+
+const Guard := preload("../guard.gd")
+const Operation := preload("operation.gd")
+const Operator := preload("operator.gd")
+const Shapes := preload("../shapes.gd")
+const Tensor := preload("../tensor.gd")
+
+const _ARG_ATTRIBUTES: Dictionary[String, int] = {
+	"axis": TYPE_INT, "keepdims": TYPE_INT, "select_last_index": TYPE_INT
+}
+
+
+## This family's entries, by ONNX name.
+static func operators() -> Dictionary[String, Operator]:
+	return {
+		"ArgMax": Operator.new(_arg_max, 1, 0, _ARG_ATTRIBUTES),
+		"LogSoftmax": Operator.new(_softmax.bind(true), 1, 0, {"axis": TYPE_INT}),
+		"Softmax": Operator.new(_softmax.bind(false), 1, 0, {"axis": TYPE_INT}),
+	}
+
+
+static func _arg_max(op: Operation) -> Array[Tensor]:
+	var x: Tensor = op.inputs[0]
+	var axis: int = op.axis(op.integer("axis", 0), x.shape.size())
+	if not op.program.affords(x.shape):
+		return []
+	op.guard.spend(Guard.VALUES, x.values.size)
+	var shape: PackedInt64Array = Shapes.with_length(x.shape, axis, 1)
+	if op.integer("keepdims", 1) == 0:
+		shape.remove_at(axis)
+	var split: Vector3i = Shapes.around(x.shape, axis)
+	var kernel: Callable = _find_largest.bind(
+		split.y, split.z, op.integer("select_last_index", 0) != 0
+	)
+	return [op.program.apply(kernel, [x], Tensor.Type.INT64, shape)]
+
+
+static func _softmax(op: Operation, logarithm: bool) -> Array[Tensor]:
+	var x: Tensor = op.inputs[0]
+	var axis: int = op.axis(op.integer("axis", -1 if op.opset >= 13 else 1), x.shape.size())
+	if not op.check_types(Operation.FLOATS):
+		return []
+	var split: Vector3i = Shapes.around(x.shape, axis)
+	# Older opsets treat everything from the axis on as one row.
+	if op.opset < 13:
+		split = Vector3i(split.x, split.y * split.z, 1)
+	return [op.program.apply(_normalize.bind(split.y, split.z, logarithm), [x], x.type, x.shape)]
+
+
+static func _find_largest(
+	numbers: PackedFloat32Array, length: int, stride: int, last: bool
+) -> PackedFloat32Array:
+	var result: PackedFloat32Array = []
+	for block: int in range(0, numbers.size(), length * stride):
+		for start: int in range(block, block + stride):
+			var best: int = 0
+			var largest: float = numbers[start]
+			for index: int in range(1, length):
+				var number: float = numbers[start + index * stride]
+				if number > largest or (last and number == largest):
+					best = index
+					largest = number
+			result.append(best)
+	return result
+
+
+static func _normalize(
+	numbers: PackedFloat32Array, length: int, stride: int, logarithm: bool
+) -> PackedFloat32Array:
+	var result: PackedFloat32Array = numbers.duplicate()
+	var span: int = length * stride
+	for block: int in range(0, numbers.size(), span):
+		for start: int in range(block, block + stride):
+			var largest: float = -INF
+			for index: int in range(start, start + span, stride):
+				largest = maxf(largest, numbers[index])
+			var total: float = 0.0
+			for index: int in range(start, start + span, stride):
+				total += exp(numbers[index] - largest)
+			var log_total: float = log(total)
+			for index: int in range(start, start + span, stride):
+				var log_share: float = numbers[index] - largest - log_total
+				result[index] = log_share if logarithm else exp(log_share)
+	return result
