@@ -69,7 +69,7 @@ func compile() -> RefCounted:
 		_guard.subject = node.description
 		_add_node(node)
 	_guard.subject = ""
-	var outputs: Array[Tensor] = _find_outputs()
+	var outputs: Dictionary[String, Tensor] = _find_outputs()
 	return null if _guard.failed else _program.finish(outputs)
 
 
@@ -94,7 +94,7 @@ func _add_inputs() -> void:
 	for name: String in _graph.inputs:
 		var declared: Tensor = _graph.inputs[name]
 		_guard.subject = "the input '%s'" % name
-		_tensors[name] = _program.input(input_sizes.size(), declared.type, declared.shape)
+		_tensors[name] = _program.input(input_sizes.size(), name, declared.type, declared.shape)
 		input_sizes[name] = declared.values.size
 
 
@@ -117,11 +117,13 @@ func _add_node(node: OnnxNode) -> void:
 
 
 func _fold(program: Program, results: Array[Tensor]) -> Array[Tensor]:
-	var runner: RefCounted = program.finish(results)
+	var outputs: Dictionary[String, Tensor] = {}
+	for index: int in results.size():
+		outputs[str(index)] = results[index]
+	var runner: RefCounted = program.finish(outputs)
 	if runner == null:
 		return []
-	var no_inputs: Array[PackedFloat32Array] = []
-	var arrays: Array[PackedFloat32Array] = runner.call(&"run", no_inputs)
+	var arrays: Array[PackedFloat32Array] = runner.call(&"run", {}, [], false)
 	var folded: Array[Tensor] = []
 	for index: int in results.size():
 		folded.append(Tensor.of_floats(arrays[index], results[index].shape, results[index].type))
@@ -144,8 +146,8 @@ func _find(name: String) -> Tensor:
 	return _tensors.get(name)
 
 
-func _find_outputs() -> Array[Tensor]:
-	var outputs: Array[Tensor] = []
+func _find_outputs() -> Dictionary[String, Tensor]:
+	var outputs: Dictionary[String, Tensor] = {}
 	if _graph.outputs.is_empty():
 		_guard.invalid("the graph has no outputs")
 	for name: String in _graph.outputs:
@@ -153,5 +155,5 @@ func _find_outputs() -> Array[Tensor]:
 		if tensor != null and not output_sizes.has(name):
 			_guard.spend(Guard.VALUES, tensor.values.size)
 			output_sizes[name] = tensor.values.size
-			outputs.append(tensor)
+			outputs[name] = tensor
 	return outputs

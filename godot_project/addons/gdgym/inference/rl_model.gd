@@ -15,6 +15,9 @@ const Compiler := preload("compiler.gd")
 const Graph := preload("onnx/graph.gd")
 const Guard := preload("guard.gd")
 
+const _NO_NAMES: Dictionary = {}
+const _NO_ORDER: Array = []
+
 # The file itself is what is stored, so that a saved or duplicated model compiles itself again.
 @export_storage var _label: String = ""
 @export_storage var _bytes: PackedByteArray:
@@ -30,9 +33,6 @@ var output_sizes: Dictionary[String, int] = {}
 var metadata: Dictionary[String, String] = {}
 
 var _network: RefCounted
-var _input_names: PackedStringArray
-var _input_counts: PackedInt64Array
-var _output_names: PackedStringArray
 
 
 ## Loads the ONNX file at [param path]. Returns [code]null[/code], after one error that says why,
@@ -64,32 +64,26 @@ static func load_bytes(bytes: PackedByteArray, label: String) -> RLModel:
 ## [PackedFloat32Array] of that size, and the result does the same for [member output_sizes].
 ## A missing input or a wrong size gives one error and an empty result.
 func run(inputs: Dictionary) -> Dictionary:
-	var ordered: Array[PackedFloat32Array] = []
-	for input_name: String in _input_names:
-		var values: Variant = inputs.get(input_name)
-		if values is not PackedFloat32Array:
-			var found: String = "missing" if values == null else type_string(typeof(values))
-			_report_run("input '%s' is %s. Pass a PackedFloat32Array" % [input_name, found])
-			return {}
-		ordered.append(values)
-	var outputs: Dictionary = {}
-	var index: int = 0
-	for values: PackedFloat32Array in run_ordered(ordered):
-		outputs[_output_names[index]] = values
-		index += 1
-	return outputs
+	if _network != null:
+		var outputs: Variant = _network.call(&"run", inputs, _NO_ORDER, true)
+		if outputs != null:
+			return outputs
+	var ordered: Array = []
+	for key: String in input_sizes:
+		ordered.append(inputs.get(key))
+	_report_misfit(ordered)
+	return {}
 
 
 ## Like [method run], but by position, in the order of [member input_sizes] and
-## [member output_sizes]. This is the faster of the two.
+## [member output_sizes].
 func run_ordered(inputs: Array[PackedFloat32Array]) -> Array[PackedFloat32Array]:
-	if _network == null:
-		_report_run("it holds no network. Get a model from RLModel.load_file()")
-		return []
-	var outputs: Array[PackedFloat32Array] = _network.call(&"run", inputs)
-	if outputs.is_empty():
-		_report_run(_describe_mismatch(inputs))
-	return outputs
+	if _network != null:
+		var outputs: Variant = _network.call(&"run", _NO_NAMES, inputs, false)
+		if outputs != null:
+			return outputs
+	_report_misfit(inputs)
+	return []
 
 
 func _compile() -> void:
@@ -103,19 +97,27 @@ func _compile() -> void:
 	input_sizes = compiler.input_sizes
 	output_sizes = compiler.output_sizes
 	metadata = graph.metadata
-	_input_names = PackedStringArray(input_sizes.keys())
-	_input_counts = PackedInt64Array(input_sizes.values())
-	_output_names = PackedStringArray(output_sizes.keys())
 
 
-func _describe_mismatch(inputs: Array[PackedFloat32Array]) -> String:
-	if inputs.size() == _input_counts.size():
-		for index: int in inputs.size():
-			if inputs[index].size() != _input_counts[index]:
-				var facts: Array = [_input_names[index], inputs[index].size(), _input_counts[index]]
-				return "input '%s' has %d values. Pass %d" % facts
-	return "it was given %d inputs. Pass %s" % [inputs.size(), ", ".join(_input_names)]
+func _report_misfit(inputs: Array) -> void:
+	push_error("gdgym: cannot run the model '%s': %s." % [_label, _describe_misfit(inputs)])
 
 
-func _report_run(problem: String) -> void:
-	push_error("gdgym: cannot run the model '%s': %s." % [_label, problem])
+func _describe_misfit(inputs: Array) -> String:
+	if _network == null:
+		return "it holds no network. Get a model from RLModel.load_file()"
+	var names: Array[String] = input_sizes.keys()
+	if inputs.size() == names.size():
+		for index: int in names.size():
+			var given: Variant = inputs[index]
+			var size: int = input_sizes[names[index]]
+			var found: String = "is missing"
+			if given is PackedFloat32Array:
+				if len(given) == size:
+					continue
+				found = "has %d values" % len(given)
+			elif given != null:
+				found = "is of type " + type_string(typeof(given))
+			var facts: Array = [names[index], found, size]
+			return "the input '%s' %s. Pass a PackedFloat32Array of %d values" % facts
+	return "it was given %d inputs. Pass these: %s" % [inputs.size(), ", ".join(names)]

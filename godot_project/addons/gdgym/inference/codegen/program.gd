@@ -9,11 +9,13 @@ const Source := preload("source.gd")
 const Tensor := preload("../tensor.gd")
 const Values := preload("values.gd")
 
-const _SIGNATURE: String = "run(inputs: Array[PackedFloat32Array]) -> Array[PackedFloat32Array]"
+# One function serves both ways of calling, as converting between them would cost a small policy a
+# tenth of its time.
+const _SIGNATURE: String = "run(named: Dictionary, ordered: Array, by_name: bool) -> Variant"
 const _LANES: PackedStringArray = [".x", ".y", ".z", ".w"]
 const _MAX_UNROLLED_SIZE: int = 256
 # Past this much text everything is looped, which bounds the time to compile and the stack frame.
-const _MAX_UNROLLED_SOURCE: int = 100_000
+const _MAX_UNROLLED_SOURCE: int = 64_000
 
 var guard: Guard
 var source: Source = Source.new()
@@ -26,7 +28,7 @@ var _splats: Dictionary[int, String] = {}
 
 func _init(load_guard: Guard, input_count: int = 0) -> void:
 	guard = load_guard
-	source.line("if inputs.size() != %d: return []" % input_count)
+	source.line("if not by_name and ordered.size() != %d: return null" % input_count)
 
 
 ## Groups floats in fours, padded with zeros.
@@ -56,25 +58,36 @@ func result(type: int, shape: PackedInt64Array) -> Tensor:
 	return Tensor.new(type, shape)
 
 
-## The function's input number [param index].
-func input(index: int, type: int, shape: PackedInt64Array) -> Tensor:
+## The function's input number [param index], which callers know as [param key].
+func input(index: int, key: String, type: int, shape: PackedInt64Array) -> Tensor:
 	var tensor: Tensor = result(type, shape)
-	if tensor != null:
-		var name: String = source.local(TYPE_PACKED_FLOAT32_ARRAY, "inputs[%d]" % index)
-		source.line("if %s.size() != %d: return []" % [name, tensor.values.size])
-		tensor.values.floats = name
+	if tensor == null:
+		return null
+	var given: String = source.fresh_name()
+	source.line(
+		"var %s: Variant = named.get(%s) if by_name else ordered[%d]" % [given, bind(key), index]
+	)
+	source.line("if %s is not PackedFloat32Array: return null" % given)
+	tensor.values.floats = source.local(TYPE_PACKED_FLOAT32_ARRAY, given)
+	source.line("if %s.size() != %d: return null" % [tensor.values.floats, tensor.values.size])
 	return tensor
 
 
-## Compiles the function. Its object has [code]run(inputs)[/code], which returns fresh arrays for
-## [param outputs], or none if the inputs have the wrong sizes. Returns null if the load has failed.
-func finish(outputs: Array[Tensor]) -> RefCounted:
-	var names: PackedStringArray = []
-	for tensor: Tensor in outputs:
+## Compiles the function, or returns null if the load has failed. The object's
+## [code]run(named, ordered, by_name)[/code] reads one of its first two arguments, and returns fresh
+## arrays for [param outputs] in the same kind of container, or null if the inputs do not fit.
+func finish(outputs: Dictionary[String, Tensor]) -> RefCounted:
+	var arrays: PackedStringArray = []
+	var entries: PackedStringArray = []
+	for key: String in outputs:
+		var values: Values = outputs[key].values
 		# An array that exists already may be the caller's, a constant or another output.
-		var shared: bool = tensor.values.is_constant or not tensor.values.floats.is_empty()
-		names.append(floats(tensor.values) + (".duplicate()" if shared else ""))
-	source.line("return [%s]" % ", ".join(names))
+		var shared: bool = values.is_constant or not values.floats.is_empty()
+		arrays.append(floats(values) + (".duplicate()" if shared else ""))
+		entries.append("%s: %s" % [bind(key), arrays[-1]])
+	source.line("if by_name: return {%s}" % ", ".join(entries))
+	source.line("var outputs: Array[PackedFloat32Array] = [%s]" % ", ".join(arrays))
+	source.line("return outputs")
 	if guard.failed:
 		return null
 	var generated: GDScript = source.compile(_SIGNATURE, guard)

@@ -4,7 +4,7 @@ extends RefCounted
 ##
 ## The interpreter's cost is per instruction, and a Projection times a Vector4 does sixteen
 ## multiply-adds in one. So the matrix is cut into 4 x 4 blocks, each in a member of its own, and
-## the sums are written out. A small matrix goes straight into the program, a large one in tiles.
+## the sums are written out: in the program itself for a small matrix, in tiles for a large one.
 
 const Blocks := preload("blocks.gd")
 const Guard := preload("../guard.gd")

@@ -5,6 +5,7 @@ extends RefCounted
 const Guard := preload("../guard.gd")
 const Operation := preload("operation.gd")
 const Operator := preload("operator.gd")
+const Program := preload("../codegen/program.gd")
 const Shapes := preload("../shapes.gd")
 const Tensor := preload("../tensor.gd")
 
@@ -32,10 +33,26 @@ static func _arg_max(op: Operation) -> Array[Tensor]:
 	if op.integer("keepdims", 1) == 0:
 		shape.remove_at(axis)
 	var split: Vector3i = Shapes.around(x.shape, axis)
-	var kernel: Callable = _find_largest.bind(
-		split.y, split.z, op.integer("select_last_index", 0) != 0
-	)
+	var last: bool = op.integer("select_last_index", 0) != 0
+	if split.y == x.values.size and op.program.unrolls(split.y) and not x.values.is_constant:
+		return [_unroll_arg_max(op.program, x, shape, last)]
+	var kernel: Callable = _find_largest.bind(split.y, split.z, last)
 	return [op.program.apply(kernel, [x], Tensor.Type.INT64, shape)]
+
+
+# Every discrete action ends in one of these, and a call would cost many times the comparisons.
+static func _unroll_arg_max(
+	program: Program, x: Tensor, shape: PackedInt64Array, last: bool
+) -> Tensor:
+	var best: String = program.source.local(TYPE_FLOAT, "0.0")
+	var largest: String = program.source.local(TYPE_FLOAT, program.lane(x.values, 0))
+	for index: int in range(1, x.values.size):
+		var number: String = program.lane(x.values, index)
+		program.source.line("if %s %s %s:" % [number, ">=" if last else ">", largest])
+		program.source.line("\t%s = %s; %s = %d.0" % [largest, number, best, index])
+	var result: Tensor = Tensor.new(Tensor.Type.INT64, shape)
+	result.values.lanes = [best]
+	return result
 
 
 static func _softmax(op: Operation, logarithm: bool) -> Array[Tensor]:
