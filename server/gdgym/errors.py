@@ -1,5 +1,23 @@
 """The errors that users are meant to read."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class GdgymError(Exception):
     """A problem the user can fix. The message gives the cause and the remedy."""
+
+
+class SceneError(GdgymError):
+    """The scene reported a mistake of its own, such as a script error."""
+
+
+class LinkError(GdgymError):
+    """The engine went away, went silent, or broke the protocol."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else lists them all."""
+    options = sorted(known)
+    nearest = difflib.get_close_matches(word.lower(), options, n=1)
+    return f'Did you mean "{nearest[0]}"?' if nearest else f"Choose from: {', '.join(options)}."

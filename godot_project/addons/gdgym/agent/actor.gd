@@ -1,0 +1,153 @@
+extends RefCounted
+## The state of one agent's episodes. It outlives the node, so that a freed agent's end is reported.
+
+## The episode ended, or the agent left the tree.
+signal stopped
+
+const Observer := preload("observer.gd")
+const Problem := preload("problem.gd")
+const Driver := preload("../drivers/driver.gd")
+
+const LARGEST_FLOAT32 := 3.4e38
+
+var agent: RLAgent
+var driver: Driver
+## Reused only after this actor's last episode has been reported.
+var id := 0
+var behavior := ""
+var period := 1
+## Decisions fall on the ticks that leave this remainder when divided by the period.
+var phase := 0
+var due_tick := -1
+var retired := false
+
+var actions := RLActionSpec.new()
+var action: RLAction
+var mask: RLActionMask
+var observer: Observer
+## False if the latest observation or mask had a problem, and no policy may see it.
+var usable := false
+## What a model remembers from one decision to the next.
+var memory := PackedFloat32Array()
+
+var running := false
+## True from the end of an episode until the scheduler has reported it.
+var ended := false
+var terminated := false
+## Earned since the latest decision.
+var reward := 0.0
+var episode_return := 0.0
+var episode_steps := 0
+var timeout_tick := 0
+
+var _end_frame := -1
+
+
+func _init(node: RLAgent) -> void:
+	agent = node
+
+
+## Reads the agent's declarations, once its scene is ready. False means that it cannot act.
+func prepare() -> bool:
+	behavior = agent.behavior_name
+	if behavior.is_empty():
+		var path: String = agent.get_script().resource_path
+		behavior = "agent" if "::" in path or not path else path.get_file().get_basename()
+	agent._declare_actions(actions)
+	if actions.problem:
+		Problem.report(agent, "cannot act: %s. Fix _declare_actions()." % actions.problem)
+		return false
+	if actions.branches.is_empty():
+		Problem.report(agent, "has no actions. Override _declare_actions() in its script.")
+		return false
+	action = RLAction.new(actions, agent)
+	mask = RLActionMask.new(actions, agent)
+	observer = Observer.new(agent)
+	return true
+
+
+## Valid after the first observation.
+func spec() -> Dictionary:
+	return {
+		"name": behavior,
+		"observations": observer.describe(),
+		"actions": actions.branches,
+		"period": period,
+	}
+
+
+func is_present() -> bool:
+	return is_instance_valid(agent) and agent.is_inside_tree()
+
+
+## Includes the tick on which the episode ended, so that the order of calls does not matter.
+func is_scoring() -> bool:
+	return running or (ended and _end_frame == Engine.get_physics_frames())
+
+
+func add_reward(amount: float) -> void:
+	if not absf(amount) < LARGEST_FLOAT32:
+		var what := "NaN" if is_nan(amount) else "infinite"
+		Problem.report(agent, "was given a reward that is %s. Look for a division by zero." % what)
+	elif running or is_scoring():
+		reward += amount
+		episode_return += amount
+
+
+## Observes for a decision on this tick. The first one starts the episode.
+func observe(tick: int) -> void:
+	var first := not running
+	if first:
+		running = true
+		reward = 0.0
+		episode_return = 0.0
+		episode_steps = 0
+		timeout_tick = tick + agent.max_episode_ticks if agent.max_episode_ticks > 0 else 1 << 62
+		memory.fill(0.0)
+	usable = observer.observe(first)
+	if actions.choice_count > 0:
+		_update_mask()
+
+
+func act(values: PackedFloat32Array) -> void:
+	reward = 0.0
+	episode_steps += 1
+	# Another agent's action on this tick may have ended this one's episode, or freed it.
+	if running and is_instance_valid(agent):
+		action.values = values
+		agent._act(action)
+
+
+## Replaces the action that the agent may still be holding.
+func rest() -> void:
+	if actions.has_idle:
+		action.values = actions.idle.duplicate()
+		agent._act(action)
+
+
+func end(as_terminated: bool) -> void:
+	if not running:
+		return
+	running = false
+	ended = true
+	terminated = as_terminated
+	_end_frame = Engine.get_physics_frames()
+	if is_present():
+		add_reward(agent._step_reward())
+		if driver.needs_last_observation:
+			observer.observe(false)
+	stopped.emit()
+
+
+func leave() -> void:
+	stopped.emit()
+
+
+func _update_mask() -> void:
+	mask.allowed.fill(1)
+	agent._mask_actions(mask)
+	var blocked := mask.blocked_branch()
+	if blocked:
+		usable = false
+		var text := 'forbids every choice of "%s". Leave one allowed, or end the episode first.'
+		Problem.report(agent, text % blocked)

@@ -1,0 +1,162 @@
+extends RefCounted
+## Reads one agent's sensors, checks the readings and stacks them.
+
+const Problem := preload("problem.gd")
+
+## The name of the observation that [method RLAgent._observe] returns.
+const OWN_NAME := "observe"
+
+## The latest observation: for each source, a PackedFloat32Array or a PackedByteArray.
+var readings: Array = []
+
+var _agent: RLAgent
+var _stack: int
+var _names := PackedStringArray()
+var _sources: Array[Callable] = []
+# Found at the first reading.
+var _sizes := PackedInt32Array()
+var _types := PackedInt32Array()
+
+
+func _init(agent: RLAgent) -> void:
+	_agent = agent
+	_stack = maxi(agent.stacked_observations, 1)
+	var character := agent.get_parent()
+	_find_sensors(character if _count_agents(character) == 1 else agent)
+
+
+## Takes a new observation. Returns false, after an error, if it cannot be used.
+func observe(first_of_episode: bool) -> bool:
+	if _sizes.is_empty():
+		return _observe_first()
+	for i in _sources.size():
+		var fresh: Variant = _sources[i].call() if _sources[i].is_valid() else null
+		if not _check(i, fresh):
+			return false
+		if _stack == 1:
+			readings[i] = fresh
+		elif first_of_episode:
+			readings[i] = _repeated(fresh)
+		else:
+			readings[i] = readings[i].slice(_sizes[i]) + fresh
+	return true
+
+
+## The spec's entry for each observation. Valid after the first reading.
+func describe() -> Array[Dictionary]:
+	var entries: Array[Dictionary] = []
+	for i in _names.size():
+		var dtype := "uint8" if _types[i] == TYPE_PACKED_BYTE_ARRAY else "float32"
+		entries.append({"name": _names[i], "shape": [_sizes[i] * _stack], "dtype": dtype})
+	return entries
+
+
+func _observe_first() -> bool:
+	var values: Array = []
+	for source in _sources:
+		values.append(source.call() if source.is_valid() else null)
+	var own: Variant = _observe_own()
+	if own != null and not own.is_empty() and not _names.has(OWN_NAME):
+		_names.append(OWN_NAME)
+		_sources.append(_observe_own)
+		values.append(own)
+	if values.is_empty():
+		Problem.report(_agent, "observes nothing. Add a sensor node, or override _observe().")
+		return false
+	for i in values.size():
+		var value: Variant = values[i]
+		if not (value is PackedFloat32Array or value is PackedByteArray) or value.is_empty():
+			Problem.report(_agent, 'has a sensor, "%s", that returns no numbers.' % _names[i])
+			return false
+	for value: Variant in values:
+		_sizes.append(value.size())
+		_types.append(typeof(value))
+		readings.append(_repeated(value))
+	for i in values.size():
+		if not _check(i, values[i]):
+			return false
+	return true
+
+
+func _check(index: int, value: Variant) -> bool:
+	if typeof(value) != _types[index] or value.size() != _sizes[index]:
+		var now: int = value.size() if typeof(value) == _types[index] else 0
+		var text := 'changed the size of observation "%s" from %d to %d. Keep it fixed: pad it.'
+		Problem.report(_agent, text % [_names[index], _sizes[index], now])
+		return false
+	if value is PackedByteArray:
+		return true
+	var floats: PackedFloat32Array = value
+	var total := 0.0
+	for number in floats:
+		total += number
+	if is_finite(total):
+		return true
+	var at := Array(floats).map(is_finite).find(false)
+	var text := 'has %s at index %d of observation "%s". Look for a division by zero.'
+	Problem.report(_agent, text % [_spell(floats[at]), at, _names[index]])
+	return false
+
+
+func _repeated(value: Variant) -> Variant:
+	var stacked: Variant = value.duplicate()
+	for i in _stack - 1:
+		stacked.append_array(value)
+	return stacked
+
+
+func _observe_own() -> Variant:
+	var own: Variant = _agent._observe()
+	if own == null:
+		return null
+	if own is PackedFloat32Array or own is PackedByteArray:
+		return own.duplicate()  # The script may reuse its array while this one is still needed.
+	var flat := PackedFloat32Array()
+	_flatten(own, flat)
+	return flat
+
+
+func _flatten(value: Variant, into: PackedFloat32Array) -> void:
+	match typeof(value):
+		TYPE_FLOAT, TYPE_INT, TYPE_BOOL:
+			into.append(float(value))
+		TYPE_VECTOR2, TYPE_VECTOR2I:
+			into.append_array([value.x, value.y])
+		TYPE_VECTOR3, TYPE_VECTOR3I:
+			into.append_array([value.x, value.y, value.z])
+		TYPE_VECTOR4, TYPE_VECTOR4I, TYPE_QUATERNION:
+			into.append_array([value.x, value.y, value.z, value.w])
+		var type when type >= TYPE_ARRAY:
+			for item: Variant in value:
+				_flatten(item, into)
+		var type:
+			var text := "returns a %s from _observe(). Use numbers, booleans and vectors."
+			Problem.report(_agent, text % type_string(type))
+
+
+# Another agent's character, with all its sensors, is skipped.
+func _find_sensors(under: Node) -> void:
+	for child in under.get_children():
+		if child != _agent and (child is RLAgent or _count_agents(child) > 0):
+			continue
+		if child is RLSensor2D:
+			var sensor_name := String(child.name).to_snake_case()
+			if _names.has(sensor_name) or sensor_name == OWN_NAME:
+				Problem.report(_agent, 'has two observations named "%s". Rename one.' % sensor_name)
+			_names.append(sensor_name)
+			_sources.append(Callable(child, &"read"))
+		_find_sensors(child)
+
+
+# Stops at two: a crowd under one parent would otherwise be counted once for each member.
+static func _count_agents(parent: Node) -> int:
+	var found := 0
+	for i in parent.get_child_count():
+		found += int(parent.get_child(i) is RLAgent)
+		if found == 2:
+			break
+	return found
+
+
+static func _spell(number: float) -> String:
+	return "NaN" if is_nan(number) else "an infinite value"

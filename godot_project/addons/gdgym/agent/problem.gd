@@ -1,0 +1,48 @@
+extends RefCounted
+## Words the errors in a scene's use of gdgym.
+##
+## They are ordinary engine errors, so a shipped game logs them and carries on. When gdgym started
+## the game, an error with this prefix stops it.
+
+const PREFIX := "gdgym: "
+const REPORTED := &"_gdgym_reported"
+
+
+## Logs a problem of a node. Only its first is logged, since most recur at every decision.
+static func report(node: Node, text: String) -> void:
+	if not node.has_meta(REPORTED):
+		node.set_meta(REPORTED, true)
+		raise("%s %s" % [name_of(node), text])
+
+
+static func raise(text: String) -> void:
+	push_error(PREFIX + text)
+
+
+static func name_of(node: Node) -> String:
+	var path := String(node.get_path()) if node.is_inside_tree() else String(node.name)
+	return '"%s"' % path.trim_prefix("/root/")
+
+
+static func list_actions(branches: Array) -> String:
+	var parts := PackedStringArray()
+	for branch: Dictionary in branches:
+		parts.append("%s (%s, %d)" % [branch.name, branch.kind, branch.size])
+	return ", ".join(parts) if parts else "nothing"
+
+
+static func list_observations(observations: Array) -> String:
+	var parts := PackedStringArray()
+	for observation: Dictionary in observations:
+		var bytes := ", bytes" if observation.dtype == "uint8" else ""
+		var shape := Array(PackedInt32Array(observation.shape)).map(str)
+		parts.append("%s (%s%s)" % [observation.name, " x ".join(shape), bytes])
+	return ", ".join(parts) if parts else "nothing"
+
+
+## What a behaviour observes and does, in words. Two specs fit if their words are equal.
+static func describe(spec: Dictionary) -> String:
+	return (
+		"observes %s and does %s"
+		% [list_observations(spec.observations), list_actions(spec.actions)]
+	)

@@ -1,0 +1,119 @@
+@tool
+class_name RLArenas
+extends Node
+## Makes many copies of an arena for training, and one for playing.
+##
+## The copies stand side by side, far enough apart that no body or sensor reaches the next. So an
+## arena's scripts must place things by [code]position[/code], not by fixed global coordinates.
+## An agent that turns up in another copy is reported.
+
+const Launch := preload("../drivers/launch.gd")
+const Extent := preload("extent.gd")
+const Problem := preload("problem.gd")
+
+const TICKS_BETWEEN_CHECKS := 16
+
+## The scene to copy. It holds the agents and all that they interact with.
+@export var arena: PackedScene:
+	set(value):
+		arena = value
+		if Engine.is_editor_hint() and is_node_ready():
+			_build()
+## Copies in each engine while training. [code]--arenas[/code] overrides it.
+@export_range(1, 1024, 1, "or_greater") var training_copies := 64
+## Distance from one copy to the next. 0 works it out from the arena's contents.
+@export_range(0, 10000, 0.1, "or_greater") var spacing := 0.0
+## Gives each copy a physics world of its own, at the origin. For arenas that things can leave, or
+## whose scripts use global coordinates. Several times slower.
+@export var separate_worlds := false
+
+var _copies: Array[Node] = []
+var _bounds := AABB()
+var _step := 0.0
+var _columns := 1
+var _next_checked := 0
+
+
+func _ready() -> void:
+	_build()
+	set_physics_process(_copies.size() > 1 and _step > 0.0 and Extent.has_physics(_copies[0]))
+
+
+func _physics_process(_delta: float) -> void:
+	if Engine.get_physics_frames() % TICKS_BETWEEN_CHECKS == 0:
+		_next_checked = (_next_checked + 1) % _copies.size()
+		_check_agents_are_home(_next_checked)
+
+
+func _get_configuration_warnings() -> PackedStringArray:
+	return [] if arena else ["Set Arena to the scene that should be copied."]
+
+
+func _build() -> void:
+	for copy in _copies:
+		copy.queue_free()
+	_copies.clear()
+	if arena == null:
+		if not Engine.is_editor_hint():
+			Problem.report(self, "has no arena. Set its Arena property to a scene.")
+		return
+	var wanted := 1 if Engine.is_editor_hint() else Launch.arena_count(training_copies)
+	_columns = ceili(sqrt(wanted))
+	for i in wanted:
+		var copy := arena.instantiate()
+		copy.name = "%s%d" % [copy.name, i]
+		_copies.append(copy)
+		if i == 0:
+			add_child(copy)
+			_measure(copy)
+		elif _step > 0.0:
+			var offset := _offset(i)
+			copy.position += offset if copy is Node3D else Vector2(offset.x, offset.z)
+			add_child(copy)
+		elif separate_worlds or Extent.has_physics(copy):
+			_add_in_own_world(copy)
+		else:
+			add_child(copy)
+
+
+# Leaves the step at 0 if the copies are not to be moved, or have no position to move.
+func _measure(copy: Node) -> void:
+	if separate_worlds or not (copy is Node2D or copy is Node3D):
+		return
+	_bounds = Extent.of(copy)
+	_step = spacing if spacing > 0.0 else 2.0 * _bounds.get_longest_axis_size() + Extent.reach(copy)
+
+
+func _add_in_own_world(copy: Node) -> void:
+	var holder := SubViewport.new()
+	holder.name = copy.name
+	holder.own_world_3d = true
+	holder.size = Vector2i(2, 2)
+	holder.render_target_update_mode = SubViewport.UPDATE_DISABLED
+	holder.add_child(copy)
+	add_child(holder)
+
+
+func _offset(index: int) -> Vector3:
+	@warning_ignore("integer_division")
+	return Vector3(index % _columns, 0, index / _columns) * _step
+
+
+func _check_agents_are_home(index: int) -> void:
+	if not is_instance_valid(_copies[index]):
+		return
+	for agent in _copies[index].find_children("*", "RLAgent", true, false):
+		var cell := ((Extent.place_of(agent) - _bounds.get_center()) / _step).round()
+		var found := int(cell.z) * _columns + int(cell.x)
+		if cell.x >= 0 and cell.x < _columns and cell.z >= 0 and found < _copies.size():
+			if found != index:
+				Problem.report(
+					agent,
+					(
+						"has left its arena for another copy. Place things by position rather than "
+						+ (
+							"global_position, or turn on Separate Worlds in %s."
+							% Problem.name_of(self)
+						)
+					)
+				)

@@ -1,0 +1,71 @@
+class_name RLParams
+extends RefCounted
+## Settings of a scene that [code]gdgym --param NAME=VALUE[/code] can change.
+##
+## Each method returns [param default] unless the parameter was given. Read every parameter at least
+## once by the first decision, for instance in [code]_ready()[/code]: one that is given but not read
+## is taken for a typing mistake.
+
+const Launch := preload("../drivers/launch.gd")
+const Problem := preload("problem.gd")
+
+## What the scene has read so far, with the defaults.
+static var known: Dictionary[String, Variant] = {}
+
+
+## A number.
+static func get_float(param: String, default: float) -> float:
+	var text := _given(param, default)
+	if text.is_valid_float():
+		return text.to_float()
+	return _refuse(param, text, "a number", default)
+
+
+## A whole number.
+static func get_int(param: String, default: int) -> int:
+	var text := _given(param, default)
+	if text.is_valid_float() and text.to_float() == roundf(text.to_float()):
+		return text.to_int() if text.is_valid_int() else int(text.to_float())
+	return _refuse(param, text, "a whole number", default)
+
+
+## Either [code]true[/code] or [code]false[/code].
+static func get_bool(param: String, default: bool) -> bool:
+	return get_string(param, str(default), ["true", "false"]) == "true"
+
+
+## Text. If there are [param choices], it is one of them, given in any letter case.
+static func get_string(param: String, default: String, choices: PackedStringArray = []) -> String:
+	var text := _given(param, default)
+	if choices.is_empty():
+		return text if text else default
+	for option in choices:
+		if option.nocasecmp_to(text) == 0:
+			return option
+	return _refuse(param, text, "one of " + ", ".join(choices), default)
+
+
+## Reports a parameter that was given, and that the scene has not read.
+static func check_all_read() -> void:
+	for param: String in Launch.setting("params", {}):
+		if known.has(param):
+			continue
+		var hint := "It reads none. Read it with RLParams, by the first decision."
+		if known:
+			var names := known.keys()
+			names.sort_custom(
+				func(a: String, b: String) -> bool: return a.similarity(param) > b.similarity(param)
+			)
+			hint = 'Did you mean "%s"? It reads: %s.' % [names[0], ", ".join(known.keys())]
+		Problem.raise('The scene has no parameter "%s". %s' % [param, hint])
+
+
+static func _given(param: String, default: Variant) -> String:
+	known[param] = default
+	return Launch.setting("params", {}).get(param, "")
+
+
+static func _refuse(param: String, text: String, wanted: String, default: Variant) -> Variant:
+	if text:
+		Problem.raise('The parameter "%s" is "%s", but must be %s.' % [param, text, wanted])
+	return default

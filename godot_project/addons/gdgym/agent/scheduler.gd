@@ -1,0 +1,151 @@
+extends RefCounted
+## Decides when each agent restarts, observes and acts.
+##
+## It runs at the start of a physics tick: after the physics signals, and before any
+## _physics_process(). Work is kept in calendars, so a tick costs nothing for agents not due.
+
+## An actor is ready, and needs a driver.
+signal admitted(actor: Actor)
+
+const Actor := preload("actor.gd")
+const Driver := preload("../drivers/driver.gd")
+
+var tick := -1
+var actors: Dictionary[int, Actor] = {}
+var steps := 0
+var episodes := 0
+var return_sum := 0.0
+
+var _arriving: Array[Actor] = []
+var _stopped := PackedInt32Array()
+var _free_ids := PackedInt32Array()
+var _restarts: Dictionary[int, Array] = {}
+var _decisions: Dictionary[int, Array] = {}
+var _staggered := 0
+
+
+func add(actor: Actor) -> void:
+	_arriving.append(actor)
+
+
+## Sets when an actor decides. It takes effect after the decision that is already due.
+func set_period(actor: Actor, period: int, staggered: bool) -> void:
+	actor.period = maxi(period, 1)
+	actor.phase = _staggered % actor.period if staggered else 0
+	_staggered += int(staggered)
+
+
+## Forgets all that has happened. Agents that are still in the tree start afresh.
+func reset() -> void:
+	for actor: Actor in actors.values():
+		actor.retired = true
+		if actor.is_present():
+			actor.agent._join_session()
+	tick = -1
+	steps = 0
+	episodes = 0
+	return_sum = 0.0
+	_staggered = 0
+	for collection: Variant in [actors, _stopped, _free_ids, _restarts, _decisions]:
+		collection.clear()
+
+
+## Starts a tick. Returns the actors that have observed and now want a decision, by driver.
+func observe() -> Dictionary[Driver, Array]:
+	tick += 1
+	if _arriving:
+		_admit()
+	var batches: Dictionary[Driver, Array] = {}
+	if _stopped:
+		_close_episodes()
+	if _decisions.has(tick):
+		for actor: Actor in _decisions[tick]:
+			if actor.running and actor.due_tick == tick:
+				_close_step(actor)
+		_close_episodes()
+	if _restarts.has(tick):
+		for actor: Actor in _restarts[tick]:
+			if actor.is_present() and not actor.retired:
+				actor.agent._begin_episode()
+		_restarts.erase(tick)
+	if _decisions.has(tick):
+		for actor: Actor in _decisions[tick]:
+			if actor.due_tick == tick:
+				_book(actor, tick + 1)
+				if actor.is_present() and actor.agent.can_process():
+					actor.observe(tick)
+					batches.get_or_add(actor.driver, []).append(actor)
+		_decisions.erase(tick)
+	return batches
+
+
+func _admit() -> void:
+	var arrived := _arriving
+	_arriving = []
+	for actor in arrived:
+		if not actor.is_present() or not actor.prepare():
+			actor.retired = true
+			continue
+		actor.id = actors.size()
+		if _free_ids:
+			actor.id = _free_ids[-1]
+			_free_ids.resize(_free_ids.size() - 1)
+		actors[actor.id] = actor
+		actor.stopped.connect(_on_stopped.bind(actor.id))
+		admitted.emit(actor)
+		_restarts.get_or_add(tick, []).append(actor)
+		_book(actor, tick + actor.agent.settle_ticks)
+
+
+func _on_stopped(id: int) -> void:
+	_stopped.append(id)
+
+
+func _close_step(actor: Actor) -> void:
+	if not actor.is_present() or not actor.agent.can_process():
+		return
+	if tick >= actor.timeout_tick:
+		actor.end(false)
+	else:
+		actor.add_reward(actor.agent._step_reward())
+
+
+func _close_episodes() -> void:
+	for id in _stopped:  # May grow meanwhile: one agent's end can bring about another's.
+		var actor: Actor = actors.get(id)
+		if actor == null:
+			continue
+		var present := actor.is_present()
+		if not present:
+			actor.end(false)
+		if actor.ended:
+			actor.ended = false
+			episodes += 1
+			return_sum += actor.episode_return
+			actor.driver.end(actor)
+			if present:
+				_plan_restart(actor)
+		if not present:
+			actor.retired = true
+			actor.due_tick = -1
+			actors.erase(id)
+			_free_ids.append(id)
+	_stopped.clear()
+
+
+# As late as possible, so that the world does not drift from its start with nobody in control.
+func _plan_restart(actor: Actor) -> void:
+	var settle := actor.agent.settle_ticks
+	_book(actor, tick + settle)
+	_restarts.get_or_add(actor.due_tick - settle, []).append(actor)
+	actor.rest()
+
+
+func _book(actor: Actor, earliest: int) -> void:
+	var due := earliest + posmod(actor.phase - earliest, actor.period)
+	if due != actor.due_tick:
+		actor.due_tick = due
+		if _decisions.has(due):
+			_decisions[due].append(actor)
+		else:
+			_decisions[due] = [actor]

@@ -1,0 +1,25 @@
+extends RefCounted
+## Decides for agents. This one asks their own _heuristic(); the others extend it.
+
+const Actor := preload("../agent/actor.gd")
+
+## Whether to spend a reading on the state in which an episode ended.
+var needs_last_observation := false
+
+
+## Makes each of the actors act. All of them have observed already.
+func decide(actors: Array) -> void:
+	for actor: Actor in actors:
+		follow_heuristic(actor)
+
+
+## Learns that the actor's episode is over.
+func end(_actor: Actor) -> void:
+	pass
+
+
+static func follow_heuristic(actor: Actor) -> void:
+	if actor.is_present():
+		actor.action.values = actor.actions.idle.duplicate()
+		actor.agent._heuristic(actor.action)
+		actor.act(actor.action.values)

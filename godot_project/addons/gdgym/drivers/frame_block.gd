@@ -1,0 +1,64 @@
+extends RefCounted
+## One behaviour's part of a frame, built up a row at a time. See docs/protocol.md.
+
+const Actor := preload("../agent/actor.gd")
+
+## The behaviour's number on the wire.
+var index: int
+var spec: Dictionary
+## The agent that the spec was taken from.
+var example: String
+var deciding: Array[Actor] = []
+
+var _ids := PackedInt32Array()
+var _rewards := PackedFloat32Array()
+var _outcomes := PackedFloat32Array()
+var _masks := PackedByteArray()
+var _columns: Array = []
+
+
+func _init(wire_index: int, first: Actor, first_name: String) -> void:
+	index = wire_index
+	spec = first.spec()
+	example = first_name
+	for reading: Variant in first.observer.readings:
+		_columns.append(reading.slice(0, 0))
+
+
+## Ended episodes must all be added before the first decision.
+func add_end(actor: Actor) -> void:
+	_add_row(actor)
+	_outcomes.append_array([float(actor.terminated), actor.episode_return, actor.episode_steps])
+
+
+func add_decision(actor: Actor) -> void:
+	_add_row(actor)
+	_masks.append_array(actor.mask.allowed)
+	deciding.append(actor)
+
+
+func is_empty() -> bool:
+	return _ids.is_empty()
+
+
+## Appends the block to a frame, and starts a new one. [member deciding] is left to the caller.
+func move_into(frame: PackedByteArray) -> void:
+	var counts := PackedInt32Array([index, _ids.size() - deciding.size(), deciding.size()])
+	for part: Variant in [counts, _ids, _rewards, _outcomes] + _columns + [_masks]:
+		frame.append_array(part if part is PackedByteArray else part.to_byte_array())
+		while frame.size() % 4 != 0:
+			frame.append(0)
+		part.clear()
+
+
+func clear() -> void:
+	move_into(PackedByteArray())
+	deciding.clear()
+
+
+func _add_row(actor: Actor) -> void:
+	_ids.append(actor.id)
+	_rewards.append(actor.reward)
+	var readings := actor.observer.readings
+	for i in _columns.size():
+		_columns[i].append_array(readings[i])

@@ -1,0 +1,44 @@
+@tool
+extends RefCounted
+## What gdgym asked of this run of the game. docs/protocol.md lists the settings.
+
+const VARIABLE := "GDGYM_LAUNCH"
+## A project sets this to let its release exports be trained, and take models and parameters.
+const OPT_IN := "gdgym/allow_training_in_release"
+const WAITING_FILE := "gdgym/waiting.json"
+
+static var settings := _load()
+
+
+static func setting(key: String, default: Variant) -> Variant:
+	return settings.get(key, default)
+
+
+## Whether the settings may take control of the game, and not merely watch it.
+static func is_allowed() -> bool:
+	return OS.is_debug_build() or ProjectSettings.get_setting(OPT_IN, false)
+
+
+static func arena_count(training_copies: int) -> int:
+	var copies: int = setting("arenas", training_copies if settings.has("port") else 1)
+	if settings.has("max_arenas"):
+		copies = mini(training_copies, settings.max_arenas)
+	return maxi(copies, 1)
+
+
+static func _load() -> Dictionary:
+	var text := OS.get_environment(VARIABLE)
+	if text.is_empty() and OS.has_feature("editor_runtime"):
+		var path := OS.get_cache_dir().path_join(WAITING_FILE)
+		# The server touches the file while it waits, so an old one was left by a killed server.
+		if FileAccess.file_exists(path):
+			if Time.get_unix_time_from_system() - FileAccess.get_modified_time(path) < 5.0:
+				text = FileAccess.get_file_as_string(path)
+	var parsed: Variant = JSON.parse_string(text) if text else null
+	if not parsed is Dictionary:
+		return {}
+	if not is_allowed():
+		for key: String in ["port", "models", "params"]:
+			if parsed.get(key):
+				return {"refused": true}
+	return parsed

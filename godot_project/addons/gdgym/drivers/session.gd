@@ -1,0 +1,129 @@
+extends RefCounted
+## Runs every agent in the game, and gives each its driver. The first agent starts it.
+
+const Actor := preload("../agent/actor.gd")
+const Driver := preload("driver.gd")
+const Launch := preload("launch.gd")
+const Link := preload("link.gd")
+const ModelDriver := preload("model_driver.gd")
+const Scheduler := preload("../agent/scheduler.gd")
+const Session := preload("session.gd")
+const Supervisor := preload("supervisor.gd")
+const TrainerDriver := preload("trainer_driver.gd")
+
+const META := &"_gdgym_session"
+
+var scheduler := Scheduler.new()
+
+var _tree: SceneTree
+var _first_scene := ""
+var _heuristic := Driver.new()
+var _trainer: TrainerDriver
+var _supervisor: Supervisor
+var _model_drivers: Dictionary[RLModel, ModelDriver] = {}
+# By behaviour: the models that the command line puts in place of the scene's own.
+var _given_models: Dictionary[String, RLModel] = {}
+
+
+static func current() -> Session:
+	var tree := Engine.get_main_loop() as SceneTree
+	return tree.get_meta(META) if tree.has_meta(META) else start(tree)
+
+
+static func start(tree: SceneTree) -> Session:
+	var session := Session.new(tree)
+	tree.set_meta(META, session)  # The tree owns it, so it is freed before the scripts are.
+	return session
+
+
+func _init(tree: SceneTree) -> void:
+	_tree = tree
+	tree.physics_frame.connect(_on_physics_frame)
+	scheduler.admitted.connect(_on_admitted)
+	if Launch.settings.is_empty():
+		return
+	_supervisor = Supervisor.new(tree, scheduler)
+	if Launch.settings.has("seed"):
+		seed(Launch.settings.seed)
+	if _supervisor.link:
+		_trainer = TrainerDriver.new(_supervisor.link)
+		_trainer.reset_requested.connect(_reset)
+		_trainer.tally_requested.connect(_send_tally)
+	for path: String in Launch.setting("models", []):
+		var model := RLModel.load_file(path)
+		if model:
+			_given_models[_driver_of(model).spec.get("name", "")] = model
+	_supervisor.expected = _given_models.keys() + Launch.setting("served", {}).keys()
+
+
+func assign_driver(actor: Actor) -> void:
+	if actor.observer == null:
+		return  # Not admitted yet.
+	var agent := actor.agent
+	var period := agent.decision_period
+	var model: RLModel = _given_models.get(actor.behavior, agent.model)
+	var served: Dictionary = Launch.setting("served", {actor.behavior: period})
+	actor.driver = _heuristic
+	actor.memory.clear()
+	if _trainer and served.has(actor.behavior):
+		actor.driver = _trainer
+		period = served[actor.behavior]
+	elif model:
+		actor.driver = _driver_of(model)
+		period = actor.driver.spec.get("period", period)
+	var staggered := agent.stagger == RLAgent.Stagger.ALWAYS
+	if agent.stagger == RLAgent.Stagger.WITH_MODEL:
+		staggered = actor.driver is ModelDriver
+	scheduler.set_period(actor, period, staggered)
+
+
+func _on_admitted(actor: Actor) -> void:
+	assign_driver(actor)
+	if _trainer:
+		_trainer.admit(actor)
+	if _supervisor:
+		_supervisor.expected.erase(actor.behavior)
+
+
+func _on_physics_frame() -> void:
+	if _supervisor and _supervisor.finished:
+		return
+	var batches: Dictionary[Driver, Array] = {}
+	if not _tree.paused:
+		batches = scheduler.observe()
+	var trained: Array = batches.get(_trainer, []) if _trainer else []
+	if trained:
+		_trainer.gather(trained)
+		batches.erase(_trainer)
+		batches.set(_trainer, trained)  # Last, since the server may answer with a reset.
+	var deciding := not (trained.is_empty() if _trainer else batches.is_empty())
+	if _supervisor and not _supervisor.review(deciding):
+		return
+	if _first_scene.is_empty() and _tree.current_scene:
+		_first_scene = _tree.current_scene.scene_file_path
+	for driver in batches:
+		driver.decide(batches[driver])
+		if scheduler.tick >= 0:
+			scheduler.steps += batches[driver].size()
+
+
+func _driver_of(model: RLModel) -> ModelDriver:
+	if not _model_drivers.has(model):
+		_model_drivers[model] = ModelDriver.new(model)
+		if Launch.settings.has("seed"):
+			_model_drivers[model].set_seed(Launch.settings.seed + _model_drivers.size())
+	return _model_drivers[model]
+
+
+func _send_tally() -> void:
+	_supervisor.link.send_json(Link.Kind.TALLY, _supervisor.tally())
+
+
+# Loading the scene again is the only reset that needs nothing from the game's scripts.
+func _reset(settings: Dictionary) -> void:
+	Launch.settings.merge(settings, true)
+	seed(Launch.settings.seed)
+	RLStats.totals.clear()
+	_model_drivers.clear()
+	_tree.change_scene_to_file(_first_scene)
+	scheduler.reset()

@@ -1,0 +1,141 @@
+extends RefCounted
+## Watches over a game that gdgym started: reports its errors and its score, and ends it.
+
+const ErrorWatch := preload("error_watch.gd")
+const Launch := preload("launch.gd")
+const Link := preload("link.gd")
+const Problem := preload("../agent/problem.gd")
+const Scheduler := preload("../agent/scheduler.gd")
+
+## Lines of output that start with this are for the server to read.
+const MARKER := "@gdgym "
+const NO_AGENT_MSEC := 3000
+const NO_DECISION_MSEC := 30000
+const UNUSED_MODEL_TICKS := 3600
+const HEARTBEAT_MSEC := 1000
+# A power of two keeps the physics delta exact.
+const TIME_SCALE := 1024
+
+var link: Link
+var finished := false
+## Behaviours that were given a model, and that no agent has had so far.
+var expected := []
+
+var _tree: SceneTree
+var _scheduler: Scheduler
+var _errors := ErrorWatch.new()
+var _step_limit: int = Launch.setting("steps", 0)
+var _tick_limit: float = Launch.setting("seconds", INF) * Engine.physics_ticks_per_second
+var _params_checked := false
+var _idle_since := -1
+var _next_heartbeat := 0
+
+
+func _init(tree: SceneTree, scheduler: Scheduler) -> void:
+	_tree = tree
+	_scheduler = scheduler
+	OS.add_logger(_errors)
+	if Launch.settings.has("refused"):
+		Problem.raise(
+			(
+				"A release export takes no trainer, model or parameter from outside. Export with "
+				+ "debug, or set %s in the project settings." % Launch.OPT_IN
+			)
+		)
+	if Launch.settings.has("port"):
+		link = Link.new()
+		link.open(Launch.settings.port, Launch.setting("token", ""))
+	if Launch.setting("unthrottle", false):
+		_unthrottle()
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		OS.remove_logger(_errors)
+
+
+## Call on each tick, once agents have observed. Returns whether they may go on to act.
+func review(deciding: bool) -> bool:
+	if deciding and not _params_checked:
+		_params_checked = true
+		RLParams.check_all_read()
+	if expected and _scheduler.actors:
+		_check_models_are_used()
+	if deciding:
+		_idle_since = -1
+	elif link or _step_limit > 0:  # Otherwise a person is playing, and may be in a menu.
+		_check_idle()
+	if _errors.first:
+		if link and link.is_open:
+			link.send_json(Link.Kind.ERROR, {"message": _errors.first})
+		_finish({"error": _errors.first}, 1)
+	elif (link and not link.is_open) or _scheduler.tick >= _tick_limit:
+		_finish({}, 0)
+	elif _step_limit > 0 and deciding:
+		if _scheduler.steps >= _step_limit:
+			_finish({"tally": tally()}, 0)
+		elif Time.get_ticks_msec() >= _next_heartbeat:
+			_next_heartbeat = Time.get_ticks_msec() + HEARTBEAT_MSEC
+			_announce({"steps": _scheduler.steps})
+	return not finished
+
+
+func tally() -> Dictionary:
+	var behaviors := {}
+	for actor: Scheduler.Actor in _scheduler.actors.values():
+		behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + 1
+	return {
+		"steps": _scheduler.steps,
+		"episodes": _scheduler.episodes,
+		"return_sum": _scheduler.return_sum,
+		"stats": RLStats.totals,
+		"params": RLParams.known,
+		"agents": behaviors,
+	}
+
+
+# An agent may spawn late, so this waits a minute of game time, or until the run is over.
+func _check_models_are_used() -> void:
+	var over := _scheduler.tick >= _tick_limit or (_step_limit and _scheduler.steps >= _step_limit)
+	if over or _scheduler.tick >= UNUSED_MODEL_TICKS:
+		var text := 'The model is for the behavior "%s", but the scene has: %s. Is it the right file?'
+		Problem.raise(text % [expected[0], ", ".join(tally().agents.keys())])
+
+
+func _check_idle() -> void:
+	var now := Time.get_ticks_msec()
+	if _idle_since < 0:
+		_idle_since = now
+	if _scheduler.steps == 0 and _scheduler.actors.is_empty() and now - _idle_since > NO_AGENT_MSEC:
+		var scene := _tree.current_scene.scene_file_path if _tree.current_scene else "The scene"
+		Problem.raise(
+			(
+				"%s has no agents. Add a node whose script extends RLAgent, or name another scene."
+				% scene
+			)
+		)
+	elif now - _idle_since > NO_DECISION_MSEC:
+		var cause := "the game is paused" if _tree.paused else "all are freed or disabled"
+		Problem.raise("No agent has decided for %.0f s: %s." % [NO_DECISION_MSEC / 1000.0, cause])
+
+
+func _finish(report: Dictionary, exit_code: int) -> void:
+	finished = true
+	if report:
+		_announce(report)
+	_tree.quit(exit_code)
+
+
+# Standard error is not buffered in release builds, as standard output is.
+static func _announce(report: Dictionary) -> void:
+	printerr(MARKER + JSON.stringify(report, "", false, true))
+
+
+# For a game that was not started with --fixed-fps, as under the editor's Play button.
+static func _unthrottle() -> void:
+	Engine.physics_ticks_per_second *= TIME_SCALE
+	Engine.time_scale *= TIME_SCALE
+	Engine.max_physics_steps_per_frame = 64
+	Engine.max_fps = 0
+	OS.low_processor_usage_mode_sleep_usec = 0
+	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)

@@ -1,0 +1,106 @@
+extends "driver.gd"
+## Sends observations to the server, and holds the game still until the actions come back.
+
+signal reset_requested(settings: Dictionary)
+signal tally_requested
+
+const Block := preload("frame_block.gd")
+const Link := preload("link.gd")
+const Problem := preload("../agent/problem.gd")
+
+var _link: Link
+var _blocks: Dictionary[String, Block] = {}
+# By actor id: the block that the actor's spec has been checked against.
+var _block_of: Dictionary[int, Block] = {}
+
+
+func _init(link: Link) -> void:
+	_link = link
+	needs_last_observation = true
+
+
+## Call for each new actor, since its id may have been another's.
+func admit(actor: Actor) -> void:
+	_block_of.erase(actor.id)
+
+
+## Puts the actors in the next frame. Nothing is sent yet, in case this reveals an error.
+func gather(actors: Array) -> void:
+	for actor: Actor in actors:
+		if actor.usable:
+			var block: Block = _block_of.get(actor.id)
+			if block == null:
+				block = _find_block(actor)
+			if block:
+				block.add_decision(actor)
+
+
+func decide(_actors: Array) -> void:
+	var frame := PackedByteArray()
+	for block: Block in _blocks.values():
+		if not block.is_empty():
+			block.move_into(frame)
+	_link.send(Link.Kind.FRAME, frame)
+	while _link.is_open:
+		var message := _link.receive()
+		match message.decode_u32(0) if message else 0:
+			Link.Kind.ACTIONS:
+				_act(message.slice(4).to_float32_array())
+				return
+			Link.Kind.GET_TALLY:
+				tally_requested.emit()
+			Link.Kind.RESET:
+				_block_of.clear()
+				for block: Block in _blocks.values():
+					block.clear()
+				reset_requested.emit(JSON.parse_string(message.slice(4).get_string_from_utf8()))
+				return
+			_:
+				_link.is_open = false
+
+
+func end(actor: Actor) -> void:
+	if _block_of.has(actor.id):
+		_block_of[actor.id].add_end(actor)
+
+
+func _act(values: PackedFloat32Array) -> void:
+	var at := 0
+	for block: Block in _blocks.values():
+		if block.deciding.is_empty():
+			continue
+		var width := block.deciding[0].actions.idle.size()
+		for actor in block.deciding:
+			actor.act(values.slice(at, at + width))
+			at += width
+		block.deciding.clear()
+	if at != values.size():
+		Problem.raise("The server sent %d action values for %d." % [values.size(), at])
+
+
+func _find_block(actor: Actor) -> Block:
+	if not _blocks.has(actor.behavior):
+		_blocks[actor.behavior] = Block.new(_blocks.size(), actor, Problem.name_of(actor.agent))
+		_link.send_json(Link.Kind.BEHAVIOR, actor.spec())
+	var block := _blocks[actor.behavior]
+	var spec := actor.spec()
+	if spec != block.spec:
+		Problem.report(
+			actor.agent,
+			(
+				(
+					"%s every %d ticks, but %s %s every %d. Make them alike, or give them different"
+					% [
+						Problem.describe(spec),
+						spec.period,
+						block.example,
+						Problem.describe(block.spec),
+						block.spec.period
+					]
+				)
+				+ " behavior names."
+			)
+		)
+		return null
+	_block_of[actor.id] = block
+	return block

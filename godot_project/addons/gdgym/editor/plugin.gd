@@ -1,0 +1,17 @@
+@tool
+extends EditorPlugin
+## Teaches the editor to treat `.onnx` files as resources.
+
+const ModelImporter := preload("model_importer.gd")
+
+var _importer: EditorImportPlugin
+
+
+func _enter_tree() -> void:
+	_importer = ModelImporter.new()
+	add_import_plugin(_importer)
+
+
+func _exit_tree() -> void:
+	remove_import_plugin(_importer)
+	_importer = null

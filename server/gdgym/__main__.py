@@ -1,0 +1,5 @@
+import sys
+
+from gdgym.cli.main import main
+
+sys.exit(main())

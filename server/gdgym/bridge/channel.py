@@ -1,0 +1,65 @@
+"""Length-prefixed messages over a socket."""
+
+import socket
+import struct
+
+from gdgym.errors import LinkError
+
+MAX_MESSAGE_BYTES = 256 << 20
+_LENGTH = struct.Struct("<I")
+
+
+class Channel:
+    """Sends and receives whole messages. Every failure is a `LinkError`."""
+
+    def __init__(self, peer: socket.socket, timeout: float | None) -> None:
+        self._socket = peer
+        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.set_timeout(timeout)
+
+    def set_timeout(self, seconds: float | None) -> None:
+        self._socket.settimeout(seconds)
+
+    def send(self, message: bytes) -> None:
+        try:
+            self._socket.sendall(_LENGTH.pack(len(message)) + message)
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def receive(self, limit: int = MAX_MESSAGE_BYTES) -> bytearray:
+        (size,) = _LENGTH.unpack(self._read(_LENGTH.size, started=False))
+        if size > limit:
+            raise LinkError(
+                f"The game sent a message of {size:,} bytes, and the limit is {limit:,}. "
+                "Use fewer arenas or smaller observations."
+            )
+        return self._read(size, started=True)
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _read(self, size: int, started: bool) -> bytearray:
+        data = bytearray(size)
+        rest = memoryview(data)
+        while rest:
+            try:
+                count = self._socket.recv_into(rest)
+            except OSError as error:
+                raise self._failure(error) from error
+            if count == 0 and (started or len(rest) < size):
+                raise LinkError(
+                    f"A message from the game was cut off after {size - len(rest):,} of "
+                    f"{size:,} bytes."
+                )
+            if count == 0:
+                raise LinkError("The game closed the connection.")
+            rest = rest[count:]
+        return data
+
+    def _failure(self, error: OSError) -> LinkError:
+        if isinstance(error, TimeoutError):
+            return LinkError(
+                f"The game did not answer for {self._socket.gettimeout():.0f} s. "
+                "Look for an endless loop in its scripts, or raise --timeout."
+            )
+        return LinkError("The game closed the connection.")

@@ -1,0 +1,15 @@
+"""What a game has counted since it started or was reset."""
+
+from pydantic import BaseModel
+
+
+class Tally(BaseModel):
+    steps: int
+    episodes: int
+    return_sum: float
+    stats: dict[str, float]
+    """The scene's own counters."""
+    params: dict[str, bool | int | float | str]
+    """The parameters that the scene has read, with their defaults."""
+    agents: dict[str, int]
+    """How many agents each behaviour has now."""

@@ -1,0 +1,119 @@
+"""Each command: hands its arguments on, and words the result.
+
+Modules are imported by the command that needs them, to keep the others quick.
+"""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Result = tuple[dict[str, Any], str]
+"""What to print with --json, and without."""
+
+
+def _settings(args: Namespace, *names: str) -> dict[str, Any]:
+    given = {name: getattr(args, name) for name in ("seed", "arenas", "timeout", *names)}
+    return {"params": dict(args.param)} | {k: v for k, v in given.items() if v is not None}
+
+
+def _train(args: Namespace) -> Result:
+    from gdgym.cli.progress import ProgressDisplay
+    from gdgym.runs.config import merge, read_toml
+    from gdgym.runs.train import train
+
+    options = _settings(args, "algo", "steps", "seconds", "engines", "port")
+    settings = read_toml(args.config) if args.config else {}
+    if args.steps or args.seconds:  # A limit on the command line replaces both of the file's.
+        settings |= {"steps": None, "seconds": None}
+    with ProgressDisplay() as display:
+        summary = train(
+            args.game, merge(settings, options), args.out, args.resume, args.godot, display.show
+        )
+    lines = [
+        f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
+        f"{summary.seconds:.1f} s ({summary.steps_per_second:,.0f} steps/s)."
+    ]
+    for name, behavior in summary.behaviors.items():
+        way = "samples its actions" if behavior.sample else "takes its best action"
+        lines.append(f"{name}: {Path(summary.folder, behavior.model)} ({way})")
+    return summary.model_dump(mode="json"), "\n".join(lines)
+
+
+def _eval(args: Namespace) -> Result:
+    from gdgym.engine.game import prepare_game
+    from gdgym.runs.config import validate
+    from gdgym.runs.evaluate import EvalConfig, evaluate
+
+    config = validate(EvalConfig, _settings(args, "steps", "in_engine"))
+    score = evaluate(prepare_game(args.game, args.godot), args.model, config)
+    mean = "none ended" if score.mean_return is None else f"mean return {score.mean_return:.2f}"
+    lines = [f"{score.steps:,} steps, {score.episodes:,} episodes, {mean}"]
+    for name, total in score.stats.items():
+        lines.append(f"{name}: {total:,} ({1000 * total / score.steps:.2f} per 1,000 steps)")
+    return score.model_dump(), "\n".join(lines)
+
+
+def _play(args: Namespace) -> Result:
+    from gdgym.engine.game import prepare_game
+    from gdgym.runs.config import SceneConfig, validate
+    from gdgym.runs.play import play
+
+    config = validate(SceneConfig, _settings(args))
+    game = prepare_game(args.game, args.godot)
+    play(game, args.model, config, args.record, args.seconds, lambda x: print(x, file=sys.stderr))
+    return {}, f"Recorded {args.record}" if args.record else ""
+
+
+def _check(args: Namespace) -> Result:
+    from gdgym.engine.game import prepare_game
+    from gdgym.runs.check import check
+    from gdgym.runs.config import SceneConfig, validate
+
+    config = validate(SceneConfig, _settings(args))
+    findings = check(prepare_game(args.game, args.godot), config)
+    lines = []
+    for spec in findings.behaviors:
+        lines += [
+            f"{spec.name}: decides every {spec.period} ticks",
+            f"  observes: {', '.join(map(str, spec.observations))}",
+            f"  does: {', '.join(map(str, spec.actions))}",
+        ]
+    if findings.params:
+        lines.append(f"parameters: {', '.join(f'{k}={v}' for k, v in findings.params.items())}")
+    if findings.stats:
+        lines.append(f"counters: {', '.join(findings.stats)}")
+    lines += [f"Warning: {warning}" for warning in findings.warnings]
+    if not findings.warnings:
+        lines.append(f"Nothing wrong in {findings.steps:,} steps of random play.")
+    return findings.model_dump(mode="json"), "\n".join(lines)
+
+
+def _init(args: Namespace) -> Result:
+    from gdgym.engine.addon import install_addon
+
+    done = install_addon(args.project)
+    lines = [f"{'Installed' if done.written else 'Up to date'}: {done.folder}"]
+    lines += [f"Your edited version of a file is kept as {path}" for path in done.kept]
+    if done.written:
+        lines.append("If the project is open in Godot, reload it.")
+    result = {"folder": str(done.folder), "written": done.written, "kept": [*map(str, done.kept)]}
+    return result, "\n".join(lines)
+
+
+def _engine(args: Namespace) -> Result:
+    from gdgym.engine.find import find_godot
+
+    path = str(find_godot(args.godot))
+    return {"path": path}, path
+
+
+COMMANDS: dict[str, Callable[[Namespace], Result]] = {
+    "train": _train,
+    "eval": _eval,
+    "play": _play,
+    "check": _check,
+    "init": _init,
+    "engine": _engine,
+}

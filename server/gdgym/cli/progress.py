@@ -1,0 +1,43 @@
+"""Shows training's progress on standard error: a bar in a terminal, and plain lines otherwise."""
+
+import sys
+import time
+from typing import Any, Self
+
+from tqdm import tqdm
+
+from gdgym.runs.summary import Progress
+
+SECONDS_PER_LINE = 5.0
+
+
+class ProgressDisplay:
+    def __init__(self) -> None:
+        self._bar: tqdm[Any] | None = None
+        self._next_line = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def show(self, progress: Progress) -> None:
+        text = f"{progress.steps:,} steps, {progress.steps_per_second:,.0f} steps/s"
+        for name, value in progress.mean_returns.items():
+            text += f", {name if len(progress.mean_returns) > 1 else 'return'} {value:.2f}"
+        if sys.stderr.isatty():
+            if self._bar is None:
+                self._bar = tqdm(
+                    total=1.0,
+                    initial=progress.fraction,
+                    bar_format="{percentage:3.0f}% |{bar}| {remaining} left, {desc}",
+                    dynamic_ncols=True,
+                    miniters=0,
+                )
+            self._bar.set_description_str(text, refresh=False)
+            self._bar.update(max(progress.fraction - self._bar.n - 1e-9, 0.0))
+        elif time.monotonic() >= self._next_line or progress.fraction == 1.0:
+            self._next_line = time.monotonic() + SECONDS_PER_LINE
+            print(f"{progress.fraction:4.0%} {text}", file=sys.stderr, flush=True)

@@ -1,0 +1,71 @@
+"""Works out what a GAME argument names, and the command that runs it."""
+
+import plistlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gdgym.engine import bundled
+from gdgym.engine.find import find_godot
+from gdgym.engine.importing import import_if_needed
+from gdgym.engine.staging import stage_example
+from gdgym.errors import GdgymError, suggest
+
+BOOT_SCRIPT = bundled.ADDON / "drivers/boot.gd"
+# With a fixed frame time Godot drops the clock, and runs as fast as it can.
+HEADLESS = ("--headless", "--disable-render-loop", "--fixed-fps", "60")
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game that is ready to start."""
+
+    name: str
+    command: tuple[str, ...]
+
+    def with_options(self, options: Sequence[str]) -> list[str]:
+        return [*self.command, "--no-header", *options]
+
+
+def prepare_game(game: str, godot: Path | None = None) -> Game:
+    """Takes an example's name, a project folder, a scene file or an exported game.
+
+    Finds or installs Godot, and imports the project, where that is needed.
+    """
+    path = Path(game).expanduser().absolute()
+    if game in bundled.example_names() and not (path / "project.godot").exists():
+        return _in_project(game, stage_example(game), f"examples/{game}/{game}.tscn", godot)
+    if not path.exists():
+        raise GdgymError(
+            f'"{game}" is not a file, a folder or an example. '
+            + suggest(game, bundled.example_names())
+        )
+    path = path.resolve()
+    if path.name == "project.godot":
+        path = path.parent
+    if path.suffix.lower() in {".tscn", ".scn"}:
+        project = next((up for up in path.parents if (up / "project.godot").exists()), None)
+        if project is None:
+            raise GdgymError(f"{path} is not inside a Godot project: no project.godot is above it.")
+        return _in_project(path.stem, project, path.relative_to(project).as_posix(), godot)
+    if path.suffix == ".app":
+        info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
+        return Game(path.stem, (str(path / "Contents/MacOS" / info["CFBundleExecutable"]),))
+    if path.is_file():
+        return Game(path.stem, (str(path),))
+    if not (path / "project.godot").exists():
+        raise GdgymError(
+            f"{path} has no project.godot. Name the project's folder, or a scene in it."
+        )
+    if b"run/main_scene" not in (path / "project.godot").read_bytes():
+        raise GdgymError(f"{path} has no main scene. Set one, or name a .tscn file instead.")
+    return _in_project(path.name, path, None, godot)
+
+
+def _in_project(name: str, project: Path, scene: str | None, godot: Path | None) -> Game:
+    if not (project / BOOT_SCRIPT).exists():
+        raise GdgymError(f'{project} does not have the gdgym addon. Run: gdgym init "{project}"')
+    engine = find_godot(godot)
+    import_if_needed(engine, project)
+    command = (str(engine), "--path", str(project), "--script", f"res://{BOOT_SCRIPT.as_posix()}")
+    return Game(name, (*command, "--scene", f"res://{scene}") if scene else command)

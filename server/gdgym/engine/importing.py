@@ -1,0 +1,57 @@
+"""Has Godot import a project, which it must before classes and assets can be loaded."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock
+
+from gdgym.engine.process import GameProcess
+from gdgym.engine.progress import announce
+from gdgym.errors import GdgymError
+
+IMPORT_SECONDS = 1800
+_CLASS_LINES = re.compile(rb"\b(?:class_name|extends)\s+\S+")
+# Godot reads these as they are, so only adding or moving one matters.
+_NEVER_IMPORTED = {".tscn", ".tres", ".gdshader"}
+
+
+def import_if_needed(godot: Path, project: Path) -> None:
+    """Quick when nothing that an import depends on has changed."""
+    data = project / ".godot"
+    data.mkdir(exist_ok=True)
+    stamp = data / "gdgym_import"
+    classes = data / "global_script_class_cache.cfg"
+    with FileLock(data / "gdgym_import.lock"):
+        if stamp.exists() and classes.exists() and stamp.read_bytes() == _digest(godot, project):
+            return
+        announce(f"Importing the project...")
+        with GameProcess([str(godot), "--headless", "--path", str(project), "--import"]) as run:
+            if run.wait(IMPORT_SECONDS) != 0 or not classes.exists():
+                raise GdgymError(
+                    f"Godot could not import {project}. Open it in the editor to see why."
+                    + run.last_output()
+                )
+        stamp.write_bytes(_digest(godot, project))
+
+
+def _digest(godot: Path, project: Path) -> bytes:
+    digest = hashlib.sha256(os.fsencode(godot) + str(godot.stat().st_mtime_ns).encode())
+    for path in _visible_files(project):
+        digest.update(os.fsencode(path))
+        if path.suffix == ".gd":
+            digest.update(b"".join(_CLASS_LINES.findall(path.read_bytes())))
+        elif path.suffix not in _NEVER_IMPORTED:
+            status = path.stat()
+            digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+    return digest.hexdigest().encode()
+
+
+def _visible_files(project: Path) -> Iterator[Path]:
+    for folder, subfolders, names in os.walk(project):
+        ignored = ".gdignore" in names
+        subfolders[:] = [] if ignored else sorted(n for n in subfolders if not n.startswith("."))
+        paths = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+        yield from () if ignored else filter(Path.is_file, paths)

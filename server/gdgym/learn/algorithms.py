@@ -1,0 +1,205 @@
+"""PPO and A2C: stable-baselines3's classes, around one update that works on sequences."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import stable_baselines3 as sb3
+import torch
+from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
+from stable_baselines3.common.utils import explained_variance, update_learning_rate
+from torch import Tensor
+
+from gdgym.errors import GdgymError
+from gdgym.learn.policy import Policy, join
+from gdgym.learn.rollout import Rollout
+from gdgym.learn.settings import Algorithm, LearningSettings
+
+FINAL_LEARNING_RATE_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Minibatch:
+    """Steps, and what the policy now makes of them. Padding is already dropped."""
+
+    rows: Tensor
+    """Where each step is in the rollout."""
+    features: Tensor
+    outputs: Tensor
+    masks: Tensor
+
+
+ExtraLoss = Callable[[Policy, Rollout, Minibatch], Tensor]
+
+
+class Learner(OnPolicyAlgorithm):
+    """Trains one behaviour's policy on the rollouts that it is handed."""
+
+    policy_lag: int
+    """How many updates behind the collector's policy may be."""
+
+    def __init__(self, policy: Policy, settings: LearningSettings, seed: int) -> None:
+        assert settings.learning_rate and settings.epochs and settings.minibatches
+        first = settings.learning_rate
+        last = first * FINAL_LEARNING_RATE_SHARE
+        super().__init__(  # type: ignore[call-arg]  # PPO and A2C default the rest.
+            "MlpPolicy",
+            env=None,  # type: ignore[arg-type]  # Collectors play in its place.
+            learning_rate=lambda remaining: last + (first - last) * remaining,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            ent_coef=settings.entropy_coef,
+            vf_coef=settings.value_coef,
+            max_grad_norm=settings.max_grad_norm,
+            device="cpu",
+            _init_setup_model=False,
+        )
+        self._setup_lr_schedule()
+        self.network = policy
+        self.optimizer = torch.optim.Adam(policy.parameters(), first, eps=1e-5, fused=True)
+        self.extra_losses: dict[str, ExtraLoss] = {}
+        """Each is added to every minibatch's loss, and reported under its name."""
+        self.settings = settings
+        self._epochs = settings.epochs
+        self._minibatches = settings.minibatches
+        self._random = np.random.default_rng(seed)
+
+    def policy_loss(self, log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def update(self, rollout: Rollout, progress: float) -> dict[str, float]:
+        """Learns from a rollout, `progress` of the way through the run. Returns diagnostics."""
+        policy = self.network
+        rows, valid = rollout.sequences(self.settings.sequence_length if policy.memory else 1)
+        if valid.sum() < 2:
+            return {}
+        update_learning_rate(self.optimizer, self.lr_schedule(1.0 - progress))
+        data = self._prepare(rollout)
+        totals: dict[str, list[Tensor]] = defaultdict(list)
+        for _ in range(self._epochs):
+            order = self._random.permutation(len(rows))
+            for chosen in np.array_split(order, min(self._minibatches, len(order))):
+                losses = self._losses(rollout, data, rows[chosen], valid[chosen])
+                self._step(losses.pop("loss"))
+                for name, value in losses.items():
+                    totals[name].append(value.detach())
+        report = {name: torch.stack(values).mean().item() for name, values in totals.items()}
+        return report | {"explained_variance": data.explained_variance}
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The weights, normalisers and optimiser state."""
+        tensors = {f"policy/{name}": value for name, value in self.network.state_dict().items()}
+        for name, parameter in self.network.named_parameters():
+            moments = self.optimizer.state.get(parameter, {})
+            tensors |= {f"optimizer/{name}/{key}": value for key, value in moments.items()}
+        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+
+    def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
+        def under(prefix: str) -> dict[str, Tensor]:
+            found = {name: array for name, array in arrays.items() if name.startswith(prefix)}
+            return {name.removeprefix(prefix): torch.tensor(array) for name, array in found.items()}
+
+        self.network.load_state_dict(under("policy/"))
+        for name, parameter in self.network.named_parameters():
+            self.optimizer.state[parameter] = under(f"optimizer/{name}/")
+
+    @torch.no_grad()
+    def _prepare(self, rollout: Rollout) -> "_Data":
+        policy = self.network
+        observations = [torch.from_numpy(column) for column in rollout.observations]
+        states = torch.from_numpy(rollout.states)
+        is_step = rollout.is_step
+        features, _ = policy.features([column[:, None] for column in observations], states)
+        values = policy.value_normalizer.restore(policy.values(features))[:, 0].numpy()
+        advantages = rollout.advantages(values, self.gamma, self.gae_lambda)
+        returns = torch.from_numpy(advantages + values)
+        policy.observation_normalizer.update(join(observations))
+        policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
+        real = advantages[is_step]
+        return _Data(
+            observations,
+            states,
+            torch.from_numpy((advantages - real.mean()) / (real.std() + np.float32(1e-8))),
+            policy.value_normalizer(returns),
+            float(explained_variance(values[is_step], returns.numpy()[is_step])),
+        )
+
+    def _losses(
+        self, rollout: Rollout, data: "_Data", sequences: np.ndarray, valid: np.ndarray
+    ) -> dict[str, Tensor]:
+        policy = self.network
+        flat = torch.from_numpy(sequences.ravel())
+        features, _ = policy.features(
+            [c.index_select(0, flat).view(*sequences.shape, -1) for c in data.observations],
+            data.states.index_select(0, torch.from_numpy(sequences[:, 0].copy())),
+        )
+        features = features.flatten(0, 1) if valid.all() else features[torch.from_numpy(valid)]
+        rows = torch.from_numpy(sequences[valid])
+        masks, actions, old_log_probs = (
+            torch.from_numpy(column).index_select(0, rows)
+            for column in (rollout.masks, rollout.actions, rollout.log_probs)
+        )
+        outputs = policy.outputs(features)
+        log_probs = policy.distribution.log_prob(outputs, masks, actions)
+        losses = {
+            "policy_loss": self.policy_loss(log_probs, old_log_probs, data.advantages[rows]),
+            "value_loss": torch.nn.functional.mse_loss(policy.values(features), data.targets[rows]),
+            "entropy": policy.distribution.entropy(outputs, masks).mean(),
+        }
+        batch = Minibatch(rows, features, outputs, masks)
+        extras = {name: loss(policy, rollout, batch) for name, loss in self.extra_losses.items()}
+        total = (
+            losses["policy_loss"]
+            + self.vf_coef * losses["value_loss"]
+            - self.ent_coef * losses["entropy"]
+            + sum(extras.values())
+        )
+        return losses | extras | {"loss": total}
+
+    def _step(self, loss: Tensor) -> None:
+        self.optimizer.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        norm = torch.nn.utils.clip_grad_norm_(
+            self.optimizer.param_groups[0]["params"], self.max_grad_norm, foreach=True
+        )
+        if not norm.isfinite():
+            raise GdgymError(
+                f'Training "{self.network.spec.name}" diverged. Lower the learning rate, and look '
+                "for huge observations or rewards with `gdgym check`."
+            )
+        self.optimizer.step()
+
+
+@dataclass(frozen=True)
+class _Data:
+    """A row for each of the rollout's."""
+
+    observations: list[Tensor]
+    states: Tensor
+    advantages: Tensor
+    targets: Tensor
+    explained_variance: float
+
+
+class PPO(Learner, sb3.PPO):
+    """Schulman et al., 2017. Its ratio corrects for a lag, so engines can step during an update."""
+
+    policy_lag = 1
+
+    def policy_loss(self, log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor) -> Tensor:
+        ratio = (log_probs - old_log_probs).clamp(max=20.0).exp()
+        clipped = ratio.clamp(1 - self.settings.clip_range, 1 + self.settings.clip_range)
+        return -torch.min(advantages * ratio, advantages * clipped).mean()
+
+
+class A2C(Learner, sb3.A2C):
+    """Mnih et al., 2016, made synchronous."""
+
+    policy_lag = 0
+
+    def policy_loss(self, log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor) -> Tensor:
+        return -(advantages * log_probs).mean()
+
+
+LEARNERS: dict[Algorithm, type[Learner]] = {"ppo": PPO, "a2c": A2C}

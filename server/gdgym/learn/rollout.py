@@ -1,0 +1,105 @@
+"""Experience: a log of rows in the order they happened, and the trajectories sorted out of it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdgym.bridge.frames import MAX_AGENTS, Block, Floats, Observations
+from gdgym.learn.policy import Decision
+
+Indices = NDArray[np.intp]
+
+
+class Row(IntEnum):
+    DECIDED = 0
+    TERMINATED = 1
+    CUT = 2
+    """The episode was truncated, or the rollout stopped here. The future has a value."""
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """Rows sorted by agent and then by time, so that row i + 1 is what came of row i."""
+
+    agents: NDArray[np.int64]
+    kinds: NDArray[np.int8]
+    rewards: Floats
+    """Earned on the way to the row."""
+    states: Floats
+    masks: NDArray[np.uint8]
+    actions: Floats
+    log_probs: Floats
+    observations: Observations
+
+    @property
+    def is_step(self) -> NDArray[np.bool_]:
+        """Decisions whose outcome is known: the rows to learn from."""
+        followed = np.append(self.agents[1:] == self.agents[:-1], False)
+        return np.asarray(followed & (self.kinds == Row.DECIDED))
+
+    def advantages(self, values: Floats, gamma: float, gae_lambda: float) -> Floats:
+        """Generalised advantage estimates (Schulman et al., 2015). Zero where no step is."""
+        is_step = self.is_step
+        worth = self.rewards + gamma * values * (self.kinds != Row.TERMINATED)
+        total = np.where(is_step, np.roll(worth, -1) - values, np.float32(0))
+        carry = is_step * np.float32(gamma * gae_lambda)
+        # Each pass doubles how far ahead a row has summed, so no loop runs over agents or time.
+        reach = 1
+        while reach < len(total) and carry.any():
+            total[:-reach] += carry[:-reach] * total[reach:]
+            carry[:-reach] *= carry[reach:]
+            reach *= 2
+        return total.astype(np.float32)
+
+    def sequences(self, length: int) -> tuple[Indices, NDArray[np.bool_]]:
+        """Cuts the steps into runs of at most `length` that stay within one episode.
+
+        Returns row numbers as [sequences, length], and which of them are real and not padding.
+        """
+        rows = np.flatnonzero(self.is_step)
+        begins_run = np.diff(rows, prepend=-2) > 1
+        run_start = np.maximum.accumulate(np.where(begins_run, rows, 0))
+        firsts = np.flatnonzero((rows - run_start) % length == 0)
+        sizes = np.diff(firsts, append=len(rows))
+        offsets = np.arange(sizes.max(initial=1))
+        valid = offsets < sizes[:, None]
+        return rows[firsts, None] + offsets * valid, valid
+
+
+class RolloutLog:
+    """Gathers one behaviour's rows from all engines."""
+
+    def __init__(self) -> None:
+        self._chunks: list[list[np.ndarray]] = []
+
+    def add(self, engine: int, block: Block, states: Floats, decision: Decision | None) -> None:
+        """With no decision, the deciding rows only close their agents' trajectories."""
+        rows, ended = len(block.ids), block.ended
+        kinds = np.full(rows, Row.DECIDED if decision else Row.CUT, np.int8)
+        kinds[:ended] = np.where(block.terminated, Row.TERMINATED, Row.CUT)
+        masks = np.ones((rows, block.spec.mask_width), np.uint8)
+        masks[ended:] = block.masks
+        actions = np.zeros((rows, block.spec.action_width), np.float32)
+        log_probs = np.zeros(rows, np.float32)
+        if decision:
+            actions[ended:] = decision.proposed
+            log_probs[ended:] = decision.log_probs
+        agents = block.ids.astype(np.int64) + engine * MAX_AGENTS
+        self._chunks.append(
+            [agents, kinds, block.rewards, states, masks, actions, log_probs, *block.observations]
+        )
+
+    def take(self) -> Rollout | None:
+        """Hands over the log. Decisions that still await their outcome stay, for the next one."""
+        if not self._chunks:
+            return None
+        joined = [np.concatenate(parts) for parts in zip(*self._chunks, strict=True)]
+        order = np.argsort(joined[0], kind="stable")
+        columns = [column[order] for column in joined]
+        agents, kinds, rewards, states, masks, actions, log_probs, *observations = columns
+        rollout = Rollout(agents, kinds, rewards, states, masks, actions, log_probs, observations)
+        waiting = (kinds == Row.DECIDED) & ~rollout.is_step
+        self._chunks = [[column[waiting] for column in columns]] if waiting.any() else []
+        return rollout

@@ -1,0 +1,51 @@
+"""How a policy is shaped and trained. Imports no torch, so a config is checked at once."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Algorithm = Literal["ppo", "a2c"]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class NetworkSettings(Settings):
+    hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(
+        default=(64, 64), max_length=16
+    )
+    """The width of each layer. The value function has layers of its own, alike."""
+    activation: Literal["tanh", "relu"] = "tanh"
+    memory: int = Field(default=0, ge=0, le=2048)
+    """The size of the state carried between decisions. 0 means none."""
+
+
+class LearningSettings(Settings):
+    """None stands for the algorithm's default."""
+
+    learning_rate: float | None = Field(default=None, gt=0, le=1)
+    """At the start. It falls linearly over the run."""
+    gamma: float = Field(default=0.98, ge=0, le=1)
+    gae_lambda: float = Field(default=0.9, ge=0, le=1)
+    rollout_steps: int | None = Field(default=None, ge=2, le=1 << 22)
+    """Steps collected for each update, over all agents."""
+    epochs: int | None = Field(default=None, ge=1, le=100)
+    minibatches: int | None = Field(default=None, ge=1, le=4096)
+    clip_range: float = Field(default=0.2, gt=0)
+    entropy_coef: float = Field(default=0.002, ge=0)
+    value_coef: float = Field(default=0.5, ge=0)
+    max_grad_norm: float = Field(default=0.5, gt=0)
+    sequence_length: int = Field(default=32, ge=1, le=1024)
+    """How many decisions the gradient of a memory reaches back."""
+
+    def completed(self, algorithm: Algorithm, agents: int) -> Self:
+        """Fills in the defaults, given how many agents are learning in all."""
+        if algorithm == "ppo":
+            rollout = min(max(32 * agents, 2048), 16384)
+            defaults = {"learning_rate": 2e-3, "epochs": 3, "minibatches": 8}
+        else:
+            rollout = min(max(4 * agents, 64), 4096)
+            defaults = {"learning_rate": 3e-3, "epochs": 1, "minibatches": 1}
+        chosen = self.model_dump(exclude_none=True)
+        return self.model_copy(update=defaults | {"rollout_steps": rollout} | chosen)

@@ -1,0 +1,1 @@
+"""A run: its config, training, checkpoints, metrics and evaluation."""

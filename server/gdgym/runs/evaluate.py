@@ -1,0 +1,84 @@
+"""Scores a policy, run either by onnxruntime or by the game itself."""
+
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from gdgym.bridge.frames import Block, Floats
+from gdgym.bridge.tally import Tally
+from gdgym.engine.engine import Engine
+from gdgym.engine.game import Game
+from gdgym.engine.launch import Launch
+from gdgym.engine.solo import run_for_tally
+from gdgym.errors import GdgymError
+from gdgym.learn.memory import MemoryTable
+from gdgym.learn.model_file import ModelFile
+from gdgym.learn.noise import draw_noise
+from gdgym.runs.config import SceneConfig
+from gdgym.runs.seeds import derive_seed
+
+# Few enough arenas that each plays whole episodes, and not only their easy beginnings.
+STEPS_PER_ARENA = 5000
+MAX_ARENAS = 16
+
+
+class EvalConfig(SceneConfig):
+    steps: int = Field(default=20_000, ge=1)
+    in_engine: bool = False
+
+
+class Score(BaseModel):
+    steps: int
+    episodes: int
+    mean_return: float | None
+    """Over the episodes that ended. None if there were none."""
+    stats: dict[str, int | float]
+
+
+def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
+    """Behaviours that have no model given play as the scene has them."""
+    launch = config.launch()
+    launch["seed"] = derive_seed(config.seed, "evaluation")
+    if config.arenas is None:
+        launch["max_arenas"] = min(max(config.steps // STEPS_PER_ARENA, 1), MAX_ARENAS)
+    if config.in_engine or not model_paths:
+        launch["steps"] = config.steps
+        launch["models"] = [str(path.absolute()) for path in model_paths]
+        tally = run_for_tally(game, launch, config.timeout)
+    else:
+        tally = _serve(game, [ModelFile.open(path) for path in model_paths], launch, config)
+    return Score(
+        steps=tally.steps,
+        episodes=tally.episodes,
+        mean_return=tally.return_sum / tally.episodes if tally.episodes else None,
+        stats={name: int(n) if n.is_integer() else n for name, n in tally.stats.items()},
+    )
+
+
+def _serve(game: Game, files: list[ModelFile], launch: Launch, config: EvalConfig) -> Tally:
+    models = {model.card.behavior.name: model for model in files}
+    launch["served"] = {name: model.card.behavior.period for name, model in models.items()}
+    memories = {name: MemoryTable(model.memory_size) for name, model in models.items()}
+    random = np.random.default_rng(derive_seed(config.seed, "evaluation noise"))
+
+    def decide(block: Block) -> Floats:
+        model, memory = models[block.spec.name], memories[block.spec.name]
+        if not block.spec.fits(model.card.behavior):
+            raise GdgymError(
+                f'"{block.spec.name}" {block.spec}, but the model {model.card.behavior}. '
+                "Train it again, or undo the change to the agent."
+            )
+        actions, states = model.decide(
+            block.deciding_observations,
+            block.masks,
+            memory.recall(block)[block.ended :],
+            draw_noise(block.spec, block.deciding, random if model.card.sample else None),
+        )
+        memory.store(block, states)
+        return actions
+
+    with Engine(game, launch, timeout=config.timeout) as engine:
+        while (tally := engine.tally()).steps < config.steps:
+            engine.act([decide(block) for block in engine.frame()])
+        return tally

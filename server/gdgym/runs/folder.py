@@ -1,0 +1,91 @@
+"""The folder that a run writes to."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from gdgym.errors import GdgymError
+
+RUNS = Path("runs")
+CHECKPOINT = "checkpoint.safetensors"
+SUMMARY = "summary.json"
+CURVE = "learning_curve.png"
+TENSORBOARD = "tensorboard"
+_LOCK = ".lock"
+
+
+def holds_a_run(folder: Path) -> bool:
+    names = (CHECKPOINT, SUMMARY, CURVE, TENSORBOARD)
+    return any((folder / name).exists() for name in names) or any(folder.glob("*.onnx"))
+
+
+def numbered_folders(name: str) -> Iterator[Path]:
+    """`runs/NAME`, `runs/NAME_2`, and so on."""
+    yield RUNS / name
+    yield from (RUNS / f"{name}_{number}" for number in itertools.count(2))
+
+
+def latest_folder(name: str) -> Path:
+    """The default folder that was trained in last."""
+    runs = [
+        path
+        for path in RUNS.glob(f"*/{CHECKPOINT}")
+        if name in (path.parent.name, path.parent.name.rstrip("0123456789").removesuffix("_"))
+    ]
+    if not runs:
+        raise GdgymError(f"There is no run of {name} in {RUNS}/ to resume. Name one with --out.")
+    return max(runs, key=lambda path: path.stat().st_mtime_ns).parent
+
+
+@contextmanager
+def claim_folder(out: Path | None, name: str, resume: bool) -> Iterator[Path]:
+    """Holds a folder for this run alone. If the run writes nothing, a new folder is removed."""
+    for folder in [out] if out else numbered_folders(name):
+        is_new = not folder.exists()
+        if not out and not is_new:
+            continue
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(folder / _LOCK)
+            lock.acquire(timeout=0)
+        except Timeout:
+            if out:
+                raise GdgymError(f"Another trainer is using {out}. Choose another --out.") from None
+            continue
+        except OSError as error:
+            raise GdgymError(
+                f"Cannot write to {folder}: {error.strerror}. Choose another --out."
+            ) from error
+        break
+    try:
+        if holds_a_run(folder) and not resume:
+            raise GdgymError(
+                f"{folder} holds an earlier run or model. Choose another --out, or add --resume."
+            )
+        if not out:
+            (RUNS / ".gdignore").touch()  # Or Godot would import every run inside a project.
+        yield folder
+    finally:
+        lock.release()
+        if is_new and not holds_a_run(folder):
+            (folder / _LOCK).unlink(missing_ok=True)
+            if not any(folder.iterdir()):
+                folder.rmdir()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replaces a file in one step, so that a crash or a full disk leaves the old one."""
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise GdgymError(f"Cannot write {path}: {error.strerror}.") from error

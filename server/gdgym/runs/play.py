@@ -1,0 +1,43 @@
+"""Shows a game in a window, with no Python in the loop."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from gdgym.engine.game import Game
+from gdgym.engine.solo import run_in_window
+from gdgym.errors import GdgymError
+from gdgym.runs.config import SceneConfig
+
+VIDEO_SUFFIXES = (".avi", ".ogv", ".png")
+VIDEO_FPS = 60
+
+
+def play(
+    game: Game,
+    model_paths: list[Path],
+    config: SceneConfig,
+    record: Path | None,
+    seconds: float | None,
+    echo: Callable[[str], None],
+) -> None:
+    """Returns when the window is closed, or after `seconds` of game time."""
+    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+        raise GdgymError(
+            "There is no display to open a window on. Use `gdgym eval` to score a model, or "
+            "`xvfb-run gdgym play ... --record video.avi --seconds 10` to film it."
+        )
+    launch = config.launch()
+    launch["models"] = [str(path.absolute()) for path in model_paths]
+    if "seed" not in config.model_fields_set:
+        del launch["seed"]
+    if seconds:
+        launch["seconds"] = seconds
+    options = []
+    if record:
+        if record.suffix.lower() not in VIDEO_SUFFIXES:
+            raise GdgymError(f"Godot cannot record {record}. Use {', '.join(VIDEO_SUFFIXES)}.")
+        record.parent.mkdir(parents=True, exist_ok=True)
+        options = ["--write-movie", str(record.absolute()), "--fixed-fps", str(VIDEO_FPS)]
+    run_in_window(game, launch, options, echo)
