@@ -103,7 +103,7 @@ func _add_node(node: OnnxNode) -> void:
 	for name: String in node.inputs:
 		inputs.append(null if name.is_empty() else _find(name))
 	var folds: bool = Tensor.all_constant(inputs)
-	var program: Program = Program.new(_guard) if folds else _program
+	var program: Program = _program.scratch() if folds else _program
 	var operation: Operation = Operation.new(program, node, inputs, _graph.opset)
 	var results: Array[Tensor] = _operators[node.operator].build(operation)
 	if folds and not _guard.failed and not Tensor.all_constant(results):

@@ -4,6 +4,7 @@ extends RefCounted
 ## form that suits them (see values.gd).
 
 const Guard := preload("../guard.gd")
+const Program := preload("program.gd")
 const Shapes := preload("../shapes.gd")
 const Source := preload("source.gd")
 const Tensor := preload("../tensor.gd")
@@ -23,10 +24,11 @@ var source: Source = Source.new()
 var helpers: Dictionary = {}
 
 var _bound: Dictionary[String, Variant] = {}
+var _runs_once: bool = false
 var _splats: Dictionary[int, String] = {}
 
 
-func _init(load_guard: Guard, input_count: int = 0) -> void:
+func _init(load_guard: Guard, input_count: int) -> void:
 	guard = load_guard
 	source.line("if not by_name and ordered.size() != %d: return null" % input_count)
 
@@ -41,6 +43,14 @@ static func to_vectors(flat: PackedFloat32Array) -> PackedVector4Array:
 ## The first [param size] floats of [param groups].
 static func to_floats(groups: PackedVector4Array, size: int) -> PackedFloat32Array:
 	return groups.to_byte_array().to_float32_array().slice(0, size)
+
+
+## A separate program with no inputs, for work that is done once, at load time.
+func scratch() -> Program:
+	var program: Program = Program.new(guard, 0)
+	program.helpers = helpers
+	program._runs_once = true
+	return program
 
 
 ## Whether a result of [param shape] is within the limits. If it is not, the load fails.
@@ -101,7 +111,7 @@ func finish(outputs: Dictionary[String, Tensor]) -> RefCounted:
 
 ## Whether work on [param size] elements should be written out rather than looped.
 func unrolls(size: int) -> bool:
-	return size <= _MAX_UNROLLED_SIZE and source.length < _MAX_UNROLLED_SOURCE
+	return not _runs_once and size <= _MAX_UNROLLED_SIZE and source.length < _MAX_UNROLLED_SOURCE
 
 
 ## Returns the name of a member that will hold [param value].

@@ -57,4 +57,8 @@ func sum(members: PackedStringArray, quads: PackedStringArray) -> String:
 			products.append(quads[index] + " * " + members[index])
 		else:
 			products.append(members[index] + " * " + quads[index])
-	return "(%s)" % " + ".join(products)
+	# Short partial sums let the processor overlap the additions.
+	var partial_sums: PackedStringArray = []
+	for start: int in range(0, products.size(), 4):
+		partial_sums.append(" + ".join(products.slice(start, start + 4)))
+	return "((%s))" % ") + (".join(partial_sums)

@@ -13,7 +13,7 @@ const Shapes := preload("../shapes.gd")
 const Tensor := preload("../tensor.gd")
 const Tiles := preload("tiles.gd")
 
-const _MAX_INLINE_BLOCKS: int = 1024
+const _MAX_INLINE_BLOCKS: int = 512
 
 
 ## Multiplies each row of [param rows] (its last axis) by [param weights], a constant of shape

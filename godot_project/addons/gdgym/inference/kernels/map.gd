@@ -78,12 +78,17 @@ static func _unroll(
 	for name: String in varying:
 		var pending: PackedStringArray = varying[name].pending_quads
 		quads[name] = program.quads(varying[name]) if pending.is_empty() else pending
+	var groups: Array[Dictionary] = []
 	for index: int in result.quad_count:
+		groups.append(terms.duplicate())
 		for name: String in quads:
-			terms[name] = quads[name][index]
-		for name: String in steps:
-			terms[name] = program.source.local(TYPE_VECTOR4, steps[name].format(terms))
-		result.pending_quads.append("(%s)" % formula.format(terms))
+			groups[index][name] = quads[name][index]
+	# Step by step rather than group by group, so that no statement waits for the one before it.
+	for name: String in steps:
+		for group: Dictionary in groups:
+			group[name] = program.source.local(TYPE_VECTOR4, steps[name].format(group))
+	for group: Dictionary in groups:
+		result.pending_quads.append("(%s)" % formula.format(group))
 
 
 static func _loop(

@@ -34,7 +34,7 @@ static func _arg_max(op: Operation) -> Array[Tensor]:
 		shape.remove_at(axis)
 	var split: Vector3i = Shapes.around(x.shape, axis)
 	var last: bool = op.integer("select_last_index", 0) != 0
-	if split.y == x.values.size and op.program.unrolls(split.y) and not x.values.is_constant:
+	if split.y == x.values.size and op.program.unrolls(split.y):
 		return [_unroll_arg_max(op.program, x, shape, last)]
 	var kernel: Callable = _find_largest.bind(split.y, split.z, last)
 	return [op.program.apply(kernel, [x], Tensor.Type.INT64, shape)]
