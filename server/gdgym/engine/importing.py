@@ -14,8 +14,7 @@ from gdgym.errors import GdgymError
 
 IMPORT_SECONDS = 1800
 _CLASS_LINES = re.compile(rb"\b(?:class_name|extends)\s+\S+")
-# Godot reads these as they are, so only adding or moving one matters.
-_NEVER_IMPORTED = {".tscn", ".tres", ".gdshader"}
+_UID = re.compile(rb"uid://\w+")
 
 
 def import_if_needed(godot: Path, project: Path) -> None:
@@ -40,13 +39,21 @@ def import_if_needed(godot: Path, project: Path) -> None:
 def _digest(godot: Path, project: Path) -> bytes:
     digest = hashlib.sha256(os.fsencode(godot) + str(godot.stat().st_mtime_ns).encode())
     for path in _visible_files(project):
-        digest.update(os.fsencode(path))
-        if path.suffix == ".gd":
-            digest.update(b"".join(_CLASS_LINES.findall(path.read_bytes())))
-        elif path.suffix not in _NEVER_IMPORTED:
-            status = path.stat()
-            digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+        if facts := _what_matters(path):
+            digest.update(os.fsencode(path) + facts)
     return digest.hexdigest().encode()
+
+
+def _what_matters(path: Path) -> bytes:
+    """Scripts and scenes load as they are. Godot only has to have noted their class or UID."""
+    if path.suffix == ".gd":
+        source = path.read_bytes()
+        return b"".join(_CLASS_LINES.findall(source)) if b"class_name" in source else b""
+    if path.suffix in {".tscn", ".tres"}:
+        with path.open("rb") as file:
+            return b"".join(_UID.findall(file.readline()))
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}".encode()
 
 
 def _visible_files(project: Path) -> Iterator[Path]:

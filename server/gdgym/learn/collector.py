@@ -4,7 +4,7 @@ import copy
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,7 +23,6 @@ class Outcomes:
     """What one behaviour's agents did while collecting."""
 
     steps: int = 0
-    reward: float = 0.0
     returns: list[float] = field(default_factory=list)
     """Of each episode that ended."""
     lengths: list[float] = field(default_factory=list)
@@ -53,7 +52,7 @@ class Collector:
         new_policy: Callable[[BehaviorSpec], Policy],
         random: np.random.Generator | None,
         stop: threading.Event,
-        keep_rollouts: bool = True,
+        keep_observations: bool = True,
     ) -> None:
         """With no generator, agents take their best actions. `stop` ends a collection early."""
         self.policies: dict[str, Policy] = {}
@@ -61,7 +60,7 @@ class Collector:
         self._engines = engines
         self._new_policy = new_policy
         self._random = random
-        self._keep_rollouts = keep_rollouts
+        self._keep_observations = keep_observations
         self._logs: dict[str, RolloutLog] = defaultdict(RolloutLog)
         self._memories: dict[tuple[int, str], MemoryTable] = {}
         self._stats: dict[str, float] = {}
@@ -114,12 +113,12 @@ class Collector:
         return decision.actions
 
     def _log(self, engine: int, block: Block, states: Floats, decision: Decision | None) -> None:
-        if self._keep_rollouts:
-            self._logs[block.spec.name].add(engine, block, states, decision)
+        if not self._keep_observations:
+            block, states = replace(block, observations=[]), states[:, :0].copy()
+        self._logs[block.spec.name].add(engine, block, states, decision)
 
     def _count(self, block: Block) -> None:
         outcomes = self._outcomes[block.spec.name]
-        outcomes.reward += float(block.rewards.sum())
         outcomes.returns += block.returns.tolist()
         outcomes.lengths += block.lengths.tolist()
 

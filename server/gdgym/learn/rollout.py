@@ -87,8 +87,9 @@ class RolloutLog:
             actions[ended:] = decision.proposed
             log_probs[ended:] = decision.log_probs
         agents = block.ids.astype(np.int64) + engine * MAX_AGENTS
+        rewards = block.rewards.copy()  # A view would keep the whole frame in memory.
         self._chunks.append(
-            [agents, kinds, block.rewards, states, masks, actions, log_probs, *block.observations]
+            [agents, kinds, rewards, states, masks, actions, log_probs, *block.observations]
         )
 
     def take(self) -> Rollout | None:

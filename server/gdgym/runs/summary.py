@@ -20,7 +20,7 @@ class BehaviorSummary(BaseModel):
     """Over the last episodes of training."""
     sample: bool
     trial_returns: dict[str, float]
-    """Reward per episode begun in the closing trials, with actions `sampled` and `best`."""
+    """Mean discounted return in the closing trials, with actions `sampled` and `best`."""
 
 
 class Summary(BaseModel):

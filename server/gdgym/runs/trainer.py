@@ -68,7 +68,7 @@ class Trainer:
                         self.policies,
                         self._new_policy,
                         self._state.steps,
-                        self._config.seed,
+                        self._config,
                         self._stop,
                     )
             except (GdgymError, KeyboardInterrupt) as error:

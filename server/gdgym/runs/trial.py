@@ -8,6 +8,8 @@ import numpy as np
 from gdgym.engine.engine import Engine
 from gdgym.learn.collector import Collector
 from gdgym.learn.policy import Policy
+from gdgym.learn.rollout import Rollout
+from gdgym.runs.config import TrainConfig
 from gdgym.runs.seeds import derive_seed
 from gdgym.spec import BehaviorSpec
 
@@ -20,28 +22,31 @@ def run_trials(
     policies: Mapping[str, Policy],
     new_policy: Callable[[BehaviorSpec], Policy],
     trained_steps: int,
-    seed: int,
+    config: TrainConfig,
     stop: threading.Event,
 ) -> dict[str, dict[str, float]]:
-    """Plays the same fresh scenes both ways. Returns each behaviour's score for each way.
-
-    The score is reward per episode begun, since counting only finished episodes would hide an
-    agent that is stuck.
-    """
+    """Plays the same fresh scenes both ways. Returns each behaviour's score for each way."""
     steps = min(max(int(trained_steps * SHARE_OF_TRAINING), 1), MAX_STEPS)
     scores: dict[str, dict[str, float]] = {name: {} for name in policies}
-    sampler = np.random.default_rng(derive_seed(seed, "trial noise"))
+    sampler = np.random.default_rng(derive_seed(config.seed, "trial noise"))
     for way, random in {"sampled": sampler, "best": None}.items():
         for index, engine in enumerate(engines):
-            engine.reset({"seed": derive_seed(seed, "trial", index)})
-        collector = Collector(engines, new_policy, random, stop, keep_rollouts=False)
+            engine.reset({"seed": derive_seed(config.seed, "trial", index)})
+        collector = Collector(engines, new_policy, random, stop, keep_observations=False)
         collector.copy_weights(policies)
-        outcomes = collector.collect(steps).outcomes
+        rollouts = collector.collect(steps).rollouts
         if stop.is_set():
             return {}
-        tallies = [engine.tally() for engine in engines]
-        for name in scores.keys() & outcomes.keys():
-            unfinished = sum(tally.agents.get(name, 0) for tally in tallies)
-            begun = len(outcomes[name].returns) + unfinished
-            scores[name][way] = outcomes[name].reward / max(begun, 1)
+        for name in scores.keys() & rollouts.keys():
+            scores[name][way] = mean_discounted_return(rollouts[name], config.learning.gamma)
     return scores
+
+
+def mean_discounted_return(rollout: Rollout, gamma: float) -> float:
+    """The discounted reward that followed a step, on average, which is what training maximises.
+
+    Reward per episode would favour an agent that stands stuck but safe, and reward per step could
+    not tell a long life from a short one.
+    """
+    returns = rollout.advantages(np.zeros_like(rollout.rewards), gamma, 1.0)
+    return float(returns.sum() / max(rollout.is_step.sum(), 1))

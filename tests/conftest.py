@@ -1,0 +1,89 @@
+import json
+import os
+import shutil
+import subprocess
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import psutil
+import pytest
+from scenes import Project
+
+from gdgym.cli.main import main
+from gdgym.engine.engine import Engine
+from gdgym.engine.find import find_godot
+from gdgym.engine.game import prepare_game
+
+
+@pytest.fixture(scope="session")
+def godot():
+    return find_godot()
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory, godot):
+    """Its path has a space and an accent, so every test checks that those work."""
+    return Project(tmp_path_factory.mktemp("games") / "Mon jeu préféré")
+
+
+@pytest.fixture(autouse=True)
+def no_engine_is_left_running():
+    yield
+    left = [child for child in psutil.Process().children(True) if "godot" in child.name().lower()]
+    for child in left:
+        child.kill()
+    assert not left
+
+
+@pytest.fixture
+def start(godot):
+    """Starts a game for this test to drive."""
+    with ExitStack() as running:
+        yield lambda game, **settings: running.enter_context(
+            Engine(prepare_game(str(game), godot), {"seed": 1} | settings)
+        )
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def error(self):
+        """The one error that was printed."""
+        assert self.code == 1, self.out
+        assert self.err.count("Error: ") >= 1 and "Traceback" not in self.err
+        return self.err.partition("Error: ")[2]
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def display(monkeypatch):
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
+    reader, writer = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
+        os.close(writer)
+        with os.fdopen(reader) as number:
+            monkeypatch.setenv("DISPLAY", f":{number.readline().strip()}")
+        yield
+        server.terminate()
