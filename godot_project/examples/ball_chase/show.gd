@@ -49,9 +49,9 @@ func _draw() -> void:
 				_trail[i], 3.0 + 11.0 * age, Color(0.36, 0.74, 1, 0.3 * age), true, -1, true
 			)
 	for i in _nearness.size():
-		var end := centre + _rays.ends[i] * (1.0 - _nearness[i])
+		var end := centre + _rays.get_ends()[i] * (1.0 - _nearness[i])
 		var color := Color(1.0, 0.5, 0.55, 0.6) if _nearness[i] > 0.0 else Color(1, 1, 1, 0.09)
-		draw_line(centre + _rays.ends[i].limit_length(32.0), end, color, 1.0, true)
+		draw_line(centre + _rays.get_ends()[i].limit_length(32.0), end, color, 1.0, true)
 		if _nearness[i] > 0.0:
 			draw_circle(end, 4.0, Color("ffd0d6"), true, -1.0, true)
 	var gaze := _ball.linear_velocity / 500.0

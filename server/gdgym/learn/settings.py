@@ -16,7 +16,7 @@ class NetworkSettings(Settings):
         default=(64, 64), max_length=16
     )
     """The width of each layer. The value function has layers of its own, alike."""
-    activation: Literal["tanh", "relu"] = "tanh"
+    activation: Literal["relu", "tanh"] = "relu"
     memory: int = Field(default=0, ge=0, le=2048)
     """The size of the state carried between decisions. 0 means none."""
 

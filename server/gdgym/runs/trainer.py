@@ -50,6 +50,8 @@ class Trainer:
         self._state.config = config.model_dump(exclude_unset=True)
         for spec in self._state.behaviors if start else ():
             self._learner(spec).load_arrays(start.arrays[spec.name] if start else {})
+        for block in engines[0].frame():
+            self._learner(block.spec)
         self._metrics = Metrics(folder / files.TENSORBOARD, self._state.curves)
 
     @property
@@ -72,7 +74,7 @@ class Trainer:
                         self._stop,
                     )
             except (GdgymError, KeyboardInterrupt) as error:
-                if not self._learners:
+                if not self._state.steps:
                     raise
                 summary = self._finish(interrupted=True)
                 if isinstance(error, KeyboardInterrupt):
@@ -177,7 +179,7 @@ class Trainer:
             folder=str(self._folder),
             steps=state.steps,
             seconds=state.seconds,
-            steps_per_second=state.steps / state.seconds,
+            steps_per_second=state.steps / state.seconds if state.steps else 0.0,
             engine_restarts=0,
             interrupted=interrupted,
             behaviors={

@@ -5,6 +5,8 @@ extends RLSensor2D
 ##
 ## The rays turn with the sensor, and ignore the body that carries it.
 
+const RayFan := preload("ray_fan_2d.gd")
+
 const RAY_COLOR := Color(0.4, 0.8, 1.0, 0.6)
 
 ## How many rays there are.
@@ -26,22 +28,19 @@ const RAY_COLOR := Color(0.4, 0.8, 1.0, 0.6)
 @export_flags_2d_physics var collision_mask := 1:
 	set(value):
 		collision_mask = value
-		_query.collision_mask = value
+		_fan.filter(&"collision_mask", value)
 ## Whether an [Area2D] stops a ray, as a body does.
 @export var collide_with_areas := false:
 	set(value):
 		collide_with_areas = value
-		_query.collide_with_areas = value
+		_fan.filter(&"collide_with_areas", value)
 
-## Where each ray ends, relative to the sensor.
-var ends := PackedVector2Array()
-
-var _query := PhysicsRayQueryParameters2D.new()
+var _fan := RayFan.new()
 var _world: World2D
 
 
 func _init() -> void:
-	_query.collision_mask = collision_mask
+	_fan.filter(&"collision_mask", collision_mask)
 	_aim()
 
 
@@ -51,32 +50,24 @@ func _enter_tree() -> void:
 	while carrier and not carrier is CollisionObject2D:
 		carrier = carrier.get_parent()
 	if carrier:
-		_query.exclude = [carrier.get_rid()]
+		var own: Array[RID] = [carrier.get_rid()]
+		_fan.filter(&"exclude", own)
 
 
 func _draw() -> void:
 	if Engine.is_editor_hint():
 		draw_set_transform_matrix(global_transform.affine_inverse() * get_pose().orthonormalized())
-		for end in ends:
+		for end in _fan.ends:
 			draw_line(Vector2.ZERO, end, RAY_COLOR)
 
 
 func read() -> PackedFloat32Array:
-	var nearness := PackedFloat32Array()
-	nearness.resize(ray_count)
-	var pose := get_pose().orthonormalized()
-	var origin := pose.origin
-	var space := _world.direct_space_state
-	var query := _query
-	query.from = origin
-	var i := 0
-	for end: Vector2 in pose * ends:
-		query.to = end
-		var hit := space.intersect_ray(query)
-		if hit:
-			nearness[i] = 1.0 - origin.distance_to(hit["position"]) / length
-		i += 1
-	return nearness
+	return _fan.cast(_world.direct_space_state, get_pose().orthonormalized())
+
+
+## Where each ray ends, in the sensor's own frame.
+func get_ends() -> PackedVector2Array:
+	return _fan.ends
 
 
 func get_reach() -> float:
@@ -84,10 +75,11 @@ func get_reach() -> float:
 
 
 func _aim() -> void:
-	ends.resize(ray_count)
+	var angles := PackedFloat32Array()
 	for i in ray_count:
 		var turn := float(i) / ray_count
 		if spread < 360.0:
 			turn = float(i) / (ray_count - 1) - 0.5 if ray_count > 1 else 0.0
-		ends[i] = Vector2.from_angle(deg_to_rad(spread) * turn) * length
+		angles.append(deg_to_rad(spread) * turn)
+	_fan.aim(angles, length)
 	queue_redraw()
