@@ -76,3 +76,42 @@ def test_an_agent_in_another_copy_is_reported(project, cli, start):
     arena = project.built(f"{OPEN_ARENA}        body.global_position = Vector2.ZERO")
     assert "has left its arena for another copy" in cli("check", arenas(project, arena)).error
     assert play(start(arenas(project, arena, separate_worlds=True)), 40)[-1].deciding == 9
+
+
+def test_rays_agree_with_physics_among_random_shapes(project, start):
+    scene = project.built(f"""{WORLD}
+    class Probe extends Idle:
+        var rays = RLRaySensor2D.new()
+        func _act(_action):
+            rays.position = Vector2(randf(), randf()) * 2000
+            rays.rotation = randf() * TAU
+            rays.collide_with_areas = randf() < 0.3
+        func _observe():
+            var exact = []
+            for end in rays.global_transform * rays.get_ends():
+                var query = PhysicsRayQueryParameters2D.create(rays.position, end, 1)
+                query.collide_with_areas = rays.collide_with_areas
+                var hit = rays.get_world_2d().direct_space_state.intersect_ray(query)
+                exact.append(1 - rays.position.distance_to(hit.position) / 200 if hit else 0)
+            return exact
+    func _ready():
+        for i in 130:
+            var body = [StaticBody2D, CharacterBody2D, StaticBody2D, Area2D][i % 4].new()
+            box(body, Vector2(randf(), randf()) * 2000, Vector2(randf(), randf()) * 150)
+            body.rotation = randf() * TAU
+            body.collision_layer = 2 if i % 7 == 0 else 1
+            var shape = body.get_child(0)
+            shape.position.x = 30
+            shape.scale = Vector2.ONE * randf_range(0.5, 2)
+            shape.disabled = i % 11 == 0
+            if i % 3 == 0:
+                shape.shape = CapsuleShape2D.new() if i % 5 == 0 else CircleShape2D.new()
+        var probe = Probe.new()
+        probe.decision_period = 1
+        probe.rays.name = "Rays"
+        add_child(probe)
+        add_child(probe.rays)
+    """)
+    sensed, exact = np.concatenate([b.observations for b in play(start(scene), 1500)], axis=1)
+    assert 0.2 < (exact > 0).mean() < 0.8
+    assert (np.abs(sensed - exact) > 1e-3).sum() <= 2  # A ray may graze a corner.

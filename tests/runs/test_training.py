@@ -130,7 +130,7 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
     assert summary["behaviors"]["hero"]["mean_return"] > 0.9
     after = Checkpoint.load(Path("o/checkpoint.safetensors"))
     counts = [c.arrays["hero"]["optimizer/action_head.bias/step"] for c in (before, after)]
-    assert np.diff(counts) == 24
+    assert np.diff(counts) == 3 * 16
 
     Path("o/checkpoint.safetensors").write_bytes(b"damaged")
     assert "is damaged" in cli("train", scene, "--out", "o", "--resume").error

@@ -23,7 +23,9 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("game", nargs="?", metavar="GAME", help=f"{GAME_HELP}; none waits for Play")
     train.add_argument("--algo", type=str.lower, metavar="A", help="ppo (default) or a2c")
     train.add_argument("--config", type=_path, metavar="FILE", help="a TOML file of settings")
-    train.add_argument("--steps", type=_count, metavar="N", help="stop after N steps (default 2M)")
+    train.add_argument(
+        "--steps", type=_count, metavar="N", help="stop after N steps (default 2.5M)"
+    )
     train.add_argument("--seconds", type=float, metavar="S", help="stop after S seconds")
     train.add_argument("--engines", type=int, metavar="N", help="default: from the core count")
     train.add_argument("--port", type=int, metavar="N", help="first port (default: free ones)")

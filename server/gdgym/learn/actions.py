@@ -57,8 +57,11 @@ class ActionDistribution(nn.Module):
             total = total + each.sum(-1)
         return total
 
-    def entropy(self, outputs: Tensor, masks: Tensor) -> Tensor:
-        total = (self.log_std + 0.5 + _HALF_LOG_TAU).sum().expand(outputs.shape[:-1])
+    def continuous_entropy(self) -> Tensor:
+        return (self.log_std + 0.5 + _HALF_LOG_TAU).sum()
+
+    def discrete_entropy(self, outputs: Tensor, masks: Tensor) -> Tensor:
+        total = outputs.new_zeros(())
         for place in self.places:
             if place.is_discrete:
                 log_probs = _logits(place, outputs, masks).log_softmax(-1)

@@ -145,7 +145,8 @@ class Learner(OnPolicyAlgorithm):
         losses = {
             "policy_loss": self.policy_loss(log_probs, old_log_probs, data.advantages[rows]),
             "value_loss": torch.nn.functional.mse_loss(policy.values(features), data.targets[rows]),
-            "entropy": policy.distribution.entropy(outputs, masks).mean(),
+            "entropy": policy.distribution.discrete_entropy(outputs, masks).mean(),
+            "continuous_entropy": policy.distribution.continuous_entropy(),
         }
         batch = Minibatch(rows, features, outputs, masks)
         extras = {name: loss(policy, rollout, batch) for name, loss in self.extra_losses.items()}
@@ -153,6 +154,7 @@ class Learner(OnPolicyAlgorithm):
             losses["policy_loss"]
             + self.vf_coef * losses["value_loss"]
             - self.ent_coef * losses["entropy"]
+            - self.settings.continuous_entropy_coef * losses["continuous_entropy"]
             + sum(extras.values())
         )
         return losses | extras | {"loss": total}

@@ -1,4 +1,4 @@
-"""An exported policy, run by onnxruntime. docs/model-format.md describes the file."""
+"""An exported policy, run by onnxruntime. docs/file-formats.md describes the file."""
 
 from pathlib import Path
 from typing import Literal

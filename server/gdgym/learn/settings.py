@@ -26,14 +26,17 @@ class LearningSettings(Settings):
 
     learning_rate: float | None = Field(default=None, gt=0, le=1)
     """At the start. It falls linearly over the run."""
-    gamma: float = Field(default=0.98, ge=0, le=1)
-    gae_lambda: float = Field(default=0.9, ge=0, le=1)
+    gamma: float = Field(default=0.985, ge=0, le=1)
+    gae_lambda: float = Field(default=0.7, ge=0, le=1)
     rollout_steps: int | None = Field(default=None, ge=2, le=1 << 22)
     """Steps collected for each update, over all agents."""
     epochs: int | None = Field(default=None, ge=1, le=100)
     minibatches: int | None = Field(default=None, ge=1, le=4096)
     clip_range: float = Field(default=0.2, gt=0)
-    entropy_coef: float = Field(default=0.002, ge=0)
+    entropy_coef: float = Field(default=0.01, ge=0)
+    """Keeps discrete branches exploring."""
+    continuous_entropy_coef: float = Field(default=0.0, ge=0)
+    """The same for continuous ones, whose spread narrows slowly enough without it."""
     value_coef: float = Field(default=0.5, ge=0)
     max_grad_norm: float = Field(default=0.5, gt=0)
     sequence_length: int = Field(default=32, ge=1, le=1024)
@@ -43,7 +46,7 @@ class LearningSettings(Settings):
         """Fills in the defaults, given how many agents are learning in all."""
         if algorithm == "ppo":
             rollout = min(max(32 * agents, 2048), 16384)
-            defaults = {"learning_rate": 2e-3, "epochs": 3, "minibatches": 8}
+            defaults = {"learning_rate": 3e-3, "epochs": 3, "minibatches": 16}
         else:
             rollout = min(max(4 * agents, 64), 4096)
             defaults = {"learning_rate": 3e-3, "epochs": 1, "minibatches": 1}

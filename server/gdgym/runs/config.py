@@ -14,7 +14,7 @@ from gdgym.engine.launch import Launch, param_text
 from gdgym.errors import GdgymError, suggest
 from gdgym.learn.settings import Algorithm, LearningSettings, NetworkSettings, Settings
 
-DEFAULT_STEPS = 2_000_000
+DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
 
 

@@ -30,14 +30,19 @@ from gdgym.spec import BehaviorSpec
 SAVE_SECONDS = 50.0
 
 
+def _use_one_core() -> None:
+    """Small networks gain nothing from more, and the engines need them. Each thread must ask."""
+    torch.set_num_threads(1)
+    torch.get_num_threads()  # Applies the setting to this thread's own maths library.
+
+
 class Trainer:
     """Trains every behaviour in the engines' scene, each to its own file in `folder`."""
 
     def __init__(
         self, engines: Sequence[Engine], config: TrainConfig, folder: Path, start: Checkpoint | None
     ) -> None:
-        # Small networks gain nothing from threads, and the engines need the cores.
-        torch.set_num_threads(1)
+        _use_one_core()
         agents = sum(sum(engine.tally().agents.values()) for engine in engines)
         learning = config.learning.completed(config.algo, agents)
         self._config = config.model_copy(update={"learning": learning})
@@ -89,7 +94,7 @@ class Trainer:
         began = saved = time.perf_counter()
         earlier_seconds = state.seconds
         # Not a `with` block, which would wait for a collector whose game is stuck.
-        thread = ThreadPoolExecutor(1, "collector")
+        thread = ThreadPoolExecutor(1, "collector", _use_one_core)
 
         def collect_after(steps: int) -> Future[Harvest] | None:
             state.seconds = earlier_seconds + time.perf_counter() - began

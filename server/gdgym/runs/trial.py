@@ -15,6 +15,9 @@ from gdgym.spec import BehaviorSpec
 
 SHARE_OF_TRAINING = 0.08
 MAX_STEPS = 400_000
+# Fewer arenas than in training, each played for longer: getting stuck takes time to show.
+STEPS_PER_ARENA = 1500
+MIN_ARENAS = 8
 
 
 def run_trials(
@@ -28,10 +31,11 @@ def run_trials(
     """Plays the same fresh scenes both ways. Returns each behaviour's score for each way."""
     steps = min(max(int(trained_steps * SHARE_OF_TRAINING), 1), MAX_STEPS)
     scores: dict[str, dict[str, float]] = {name: {} for name in policies}
+    arenas = max(steps // (STEPS_PER_ARENA * len(engines)), MIN_ARENAS)
     sampler = np.random.default_rng(derive_seed(config.seed, "trial noise"))
     for way, random in {"sampled": sampler, "best": None}.items():
         for index, engine in enumerate(engines):
-            engine.reset({"seed": derive_seed(config.seed, "trial", index)})
+            engine.reset({"seed": derive_seed(config.seed, "trial", index), "max_arenas": arenas})
         collector = Collector(engines, new_policy, random, stop, keep_observations=False)
         collector.copy_weights(policies)
         rollouts = collector.collect(steps).rollouts

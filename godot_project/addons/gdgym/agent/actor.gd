@@ -80,6 +80,10 @@ func is_present() -> bool:
 	return is_instance_valid(agent) and agent.is_inside_tree()
 
 
+func is_active() -> bool:
+	return is_instance_valid(agent) and agent.is_inside_tree() and agent.can_process()
+
+
 ## Includes the tick on which the episode ended, so that the order of calls does not matter.
 func is_scoring() -> bool:
 	return running or (ended and _end_frame == Engine.get_physics_frames())

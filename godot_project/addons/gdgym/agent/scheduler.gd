@@ -60,8 +60,11 @@ func observe() -> Dictionary[Driver, Array]:
 		_close_episodes()
 	if _decisions.has(tick):
 		for actor: Actor in _decisions[tick]:
-			if actor.running and actor.due_tick == tick:
-				_close_step(actor)
+			if actor.running and actor.due_tick == tick and actor.is_active():
+				if tick >= actor.timeout_tick:
+					actor.end(false)
+				else:
+					actor.add_reward(actor.agent._step_reward())
 		_close_episodes()
 	if _restarts.has(tick):
 		for actor: Actor in _restarts[tick]:
@@ -69,12 +72,17 @@ func observe() -> Dictionary[Driver, Array]:
 				actor.agent._begin_episode()
 		_restarts.erase(tick)
 	if _decisions.has(tick):
+		var driver: Driver
+		var batch: Array
 		for actor: Actor in _decisions[tick]:
 			if actor.due_tick == tick:
 				_book(actor, tick + 1)
-				if actor.is_present() and actor.agent.can_process():
+				if actor.is_active():
 					actor.observe(tick)
-					batches.get_or_add(actor.driver, []).append(actor)
+					if actor.driver != driver:
+						driver = actor.driver
+						batch = batches.get_or_add(driver, [])
+					batch.append(actor)
 		_decisions.erase(tick)
 	return batches
 
@@ -99,15 +107,6 @@ func _admit() -> void:
 
 func _on_stopped(id: int) -> void:
 	_stopped.append(id)
-
-
-func _close_step(actor: Actor) -> void:
-	if not actor.is_present() or not actor.agent.can_process():
-		return
-	if tick >= actor.timeout_tick:
-		actor.end(false)
-	else:
-		actor.add_reward(actor.agent._step_reward())
 
 
 func _close_episodes() -> void:

@@ -7,3 +7,11 @@ const Session := preload("session.gd")
 
 func _init() -> void:
 	Session.start(self)
+
+
+# Given a main loop and no scene, Godot does not load the main scene by itself.
+func _initialize() -> void:
+	if current_scene == null:
+		change_scene_to_file(
+			ProjectSettings.get_setting_with_override("application/run/main_scene")
+		)

@@ -20,10 +20,9 @@ static func is_allowed() -> bool:
 
 
 static func arena_count(training_copies: int) -> int:
-	var copies: int = setting("arenas", training_copies if settings.has("port") else 1)
-	if settings.has("max_arenas"):
-		copies = mini(training_copies, settings.max_arenas)
-	return maxi(copies, 1)
+	var many := settings.has("port") or settings.has("max_arenas")
+	var copies: int = setting("arenas", training_copies if many else 1)
+	return clampi(copies, 1, setting("max_arenas", maxi(copies, 1)))
 
 
 static func _load() -> Dictionary:

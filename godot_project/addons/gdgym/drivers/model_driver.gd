@@ -1,5 +1,5 @@
 extends "driver.gd"
-## Decides with one model that gdgym exported. docs/model-format.md describes the file.
+## Decides with one model that gdgym exported. docs/file-formats.md describes the file.
 
 const Problem := preload("../agent/problem.gd")
 
