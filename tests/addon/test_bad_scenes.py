@@ -1,6 +1,7 @@
 """Each mistake gets one error that names its cause, from a real engine."""
 
 import socket
+from pathlib import Path
 
 import pytest
 from scenes import Project
@@ -33,7 +34,8 @@ MISTAKES = {
         LATER + "    return [1.0, 2.0] if calls < 3 else [1.0]",
         ['"Main/Hero0" changed the size of observation "observe" from 2 to 1'],
     ),
-    "no observation": ("func _observe():\n    return []", ['"Main/Hero0" observes nothing']),
+    "empty at first": ("func _observe():\n    return []", ['no numbers in observation "observe"']),
+    "no observation": ("func _observe():\n    return null", ['"Main/Hero0" observes nothing']),
     "text as observation": ('func _observe():\n    return [1, "a"]', ["returns a String"]),
     "no actions": ("func _declare_actions(_actions):\n    pass", ['"Main/Hero0" has no actions']),
     "action declared twice": (
@@ -67,7 +69,8 @@ MISTAKES = {
 
 @pytest.mark.parametrize(("script", "phrases"), MISTAKES.values(), ids=MISTAKES)
 def test_a_mistake_stops_training_with_its_cause(project, cli, script, phrases):
-    error = cli("train", project.agents(script), "--engines", 1).error
+    error = cli("train", project.agents(script), "--engines", 1, "--out", "o").error
+    assert not Path("o").exists()
     for phrase in phrases:
         assert phrase in error
 

@@ -202,3 +202,19 @@ def test_a_seeded_reset_repeats_a_run(start):
         return rows(play(engine, 60, action=0.7)), engine.tally()
 
     assert run(5) == run(5) != run(6)
+
+
+def test_a_reward_from_another_agents_action_arrives(project, start):
+    script = """
+        func _act(_action):
+            for other in get_parent().get_children():
+                other.add_reward(1)
+    """
+    assert play(start(project.agents(script, count=3)), 2)[1].rewards.tolist() == [3, 3, 3]
+
+
+@pytest.mark.parametrize("limit", [0, 8])
+def test_the_step_reward_may_end_the_episode(project, start, limit):
+    script = f"{COUNTER}\n    func _step_reward():\n        end_episode()\n        return -1"
+    scene = project.agents(script, max_episode_ticks=limit)
+    assert rows(play(start(scene), 2))[1] == ("terminated", [1, 0], -1)

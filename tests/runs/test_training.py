@@ -132,6 +132,13 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
     counts = [c.arrays["hero"]["optimizer/action_head.bias/step"] for c in (before, after)]
     assert np.diff(counts) == 3 * 16
 
+    files = {path: path.read_bytes() for path in Path("o").glob("[!.]*.*")}
+    assert (
+        "but its policy"
+        in cli("train", project.agents(), "--out", "o", "--resume", "--steps", "1M").error
+    )
+    assert all(path.read_bytes() == content for path, content in files.items())
+
     Path("o/checkpoint.safetensors").write_bytes(b"damaged")
     assert "is damaged" in cli("train", scene, "--out", "o", "--resume").error
 
@@ -150,7 +157,7 @@ def test_work_is_saved_when_the_engine_dies(project, cli):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_signal_saves_and_leaves_no_engine(cli, name):
     command = [sys.executable, "-m", "gdgym", "train", "ball_chase", "--out", "o", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as trainer:

@@ -1,5 +1,6 @@
 """Length-prefixed messages over a socket."""
 
+import contextlib
 import socket
 import struct
 
@@ -36,6 +37,8 @@ class Channel:
         return self._read(size, started=True)
 
     def close(self) -> None:
+        with contextlib.suppress(OSError):  # Already disconnected.
+            self._socket.shutdown(socket.SHUT_RDWR)  # Wakes a thread that is reading.
         self._socket.close()
 
     def _read(self, size: int, started: bool) -> bytearray:

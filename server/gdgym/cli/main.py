@@ -2,12 +2,12 @@
 
 import io
 import json
-import signal
 import sys
 from collections.abc import Sequence
 
 from gdgym.cli.arguments import build_parser
 from gdgym.errors import GdgymError
+from gdgym.runs.interrupt import on_interrupt, unwind
 
 INTERRUPTED = 130
 
@@ -18,12 +18,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")  # A pipe on Windows is not UTF-8.
     args = build_parser().parse_args(argv)
     as_json = getattr(args, "json", False)
-    # Unwind as Ctrl+C does, so that no engine is left running.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from gdgym.cli.commands import COMMANDS
 
-        result, text = COMMANDS[args.command](args)
+        with on_interrupt(unwind):  # So that no engine is left running.
+            result, text = COMMANDS[args.command](args)
     except (GdgymError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         if as_json:

@@ -1,5 +1,6 @@
 """The one policy class: mixed actions, masks and memory."""
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec
 
 OBSERVATION_LIMIT = 10.0
+PLAY_SPREAD = 0.75
 ACTIVATIONS: dict[str, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
 
 
@@ -86,6 +88,12 @@ class Policy(nn.Module):
             self.distribution.log_prob(outputs, allowed, proposed).numpy(),
             new_states.numpy(),
         )
+
+    def for_play(self) -> "Policy":
+        """A copy with less continuous noise than exploring needed, but enough to get unstuck."""
+        calmer = copy.deepcopy(self)
+        calmer.distribution.log_std.data += math.log(PLAY_SPREAD)
+        return calmer
 
     def _initialize(self, generator: torch.Generator) -> None:
         # Orthogonal, with stable-baselines3's gains, but from a private generator.

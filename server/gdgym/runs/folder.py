@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +20,7 @@ _LOCK = ".lock"
 
 
 def holds_a_run(folder: Path) -> bool:
-    names = (CHECKPOINT, SUMMARY, CURVE, TENSORBOARD)
+    names = (CHECKPOINT, SUMMARY, CURVE)
     return any((folder / name).exists() for name in names) or any(folder.glob("*.onnx"))
 
 
@@ -85,7 +86,18 @@ def write_whole(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise GdgymError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """On Windows a file cannot be replaced while Godot or a virus scanner is reading it."""
+    for _ in range(50):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(0.1)
+    draft.replace(path)

@@ -1,28 +1,28 @@
-"""Turns Ctrl+C into a request, so that it never lands in the middle of an update or a save."""
+"""Decides what Ctrl+C, a closed terminal and a request to terminate do."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)
-]
+_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+_SIGNALS = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
 
 
 @contextmanager
-def stop_on_signal(stop: threading.Event) -> Iterator[None]:
-    """The first signal sets `stop`. The next raises KeyboardInterrupt, for a game that is stuck."""
-
-    def handle(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    previous = {number: signal.signal(number, handle) for number in SIGNALS if on_main_thread}
+def on_interrupt(react: Callable[[], object]) -> Iterator[None]:
+    """Calls `react` for any of them. One that is ignored, as under nohup, stays ignored."""
+    previous = {}
+    if threading.current_thread() is threading.main_thread():
+        for number in _SIGNALS:
+            if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:
+                previous[number] = signal.signal(number, lambda *_: react())
     try:
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def unwind() -> None:
+    raise KeyboardInterrupt

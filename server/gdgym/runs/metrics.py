@@ -20,7 +20,8 @@ Curves = dict[str, list[tuple[int, float]]]
 class Metrics:
     def __init__(self, folder: Path, curves: Curves) -> None:
         self.curves = curves
-        self._board = TensorBoardOutputFormat(str(folder))
+        self._folder = folder
+        self._board: TensorBoardOutputFormat | None = None
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT_EPISODES))
         self._lengths: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT_EPISODES))
         self._scalars: dict[str, float] = {}
@@ -51,6 +52,8 @@ class Metrics:
     def flush(self) -> None:
         if not self._unwritten:
             return
+        # Not before now, so that a run that fails at once leaves nothing behind.
+        self._board = self._board or TensorBoardOutputFormat(str(self._folder))
         plotted = {f"{name}/return": value for name, value in self.mean_returns.items()}
         for name, amount in self._counts.items():
             plotted[f"per 1,000 steps/{name}"] = 1000 * amount / self._unwritten
@@ -63,7 +66,8 @@ class Metrics:
         self._unwritten = 0
 
     def close(self) -> None:
-        self._board.close()
+        if self._board:
+            self._board.close()
 
 
 def _thinned(points: list[tuple[int, float]]) -> list[tuple[int, float]]:

@@ -20,7 +20,7 @@ from gdgym.runs import folder as files
 from gdgym.runs.checkpoint import Checkpoint, RunState
 from gdgym.runs.config import TrainConfig
 from gdgym.runs.curve import draw_curves
-from gdgym.runs.interrupt import stop_on_signal
+from gdgym.runs.interrupt import on_interrupt, unwind
 from gdgym.runs.metrics import Metrics
 from gdgym.runs.seeds import derive_seed
 from gdgym.runs.summary import BehaviorSummary, Progress, Summary
@@ -65,27 +65,40 @@ class Trainer:
 
     def run(self, report: Callable[[Progress], None]) -> Summary:
         """Trains to the limit or until interrupted. Whatever ends it, the work so far is saved."""
-        with stop_on_signal(self._stop), closing(self._metrics):
+        first_step = self._state.steps
+        with closing(self._metrics):
             try:
-                self._train(report)
-                if not self._stop.is_set():
-                    self._save()
-                    self._trials = run_trials(
-                        self._engines,
-                        self.policies,
-                        self._new_policy,
-                        self._state.steps,
-                        self._config,
-                        self._stop,
-                    )
-            except (GdgymError, KeyboardInterrupt) as error:
-                if not self._state.steps:
+                with on_interrupt(self._ask_to_stop):
+                    self._train(report)
+                    if not self._stop.is_set():
+                        self._save()
+                        self._compare_ways_of_acting()
+            except (Exception, KeyboardInterrupt) as error:
+                if self._state.steps == first_step:
                     raise
                 summary = self._finish(interrupted=True)
                 if isinstance(error, KeyboardInterrupt):
                     return summary
-                raise type(error)(f"{error}\nThe training so far is in {self._folder}.") from error
+                if isinstance(error, GdgymError):
+                    error.args = (f"{error}\nThe training so far is in {self._folder}.",)
+                raise
             return self._finish(interrupted=self._stop.is_set())
+
+    def _ask_to_stop(self) -> None:
+        """Stops between updates. Asked again, it gives up on a game that is stuck."""
+        if self._stop.is_set():
+            unwind()
+        self._stop.set()
+
+    def _compare_ways_of_acting(self) -> None:
+        self._trials = run_trials(
+            self._engines,
+            self.policies,
+            self._new_policy,
+            self._state.steps,
+            self._config,
+            self._stop,
+        )
 
     def _train(self, report: Callable[[Progress], None]) -> None:
         config, state = self._config, self._state
@@ -174,9 +187,10 @@ class Trainer:
         arrays = {name: learner.to_arrays() for name, learner in self._learners.items()}
         Checkpoint(self._state, arrays).save(self._folder / files.CHECKPOINT)
         for name, policy in self.policies.items():
-            content = export_policy(policy, self._samples(name))
+            content = export_policy(policy.for_play(), self._samples(name))
             files.write_whole(self._folder / f"{name}.onnx", content)
 
+    @on_interrupt(lambda: None)  # Nothing may cut the last save short.
     def _finish(self, interrupted: bool) -> Summary:
         self._save()
         state = self._state

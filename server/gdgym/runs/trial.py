@@ -37,7 +37,7 @@ def run_trials(
         for index, engine in enumerate(engines):
             engine.reset({"seed": derive_seed(config.seed, "trial", index), "max_arenas": arenas})
         collector = Collector(engines, new_policy, random, stop, keep_observations=False)
-        collector.copy_weights(policies)
+        collector.copy_weights({name: policy.for_play() for name, policy in policies.items()})
         rollouts = collector.collect(steps).rollouts
         if stop.is_set():
             return {}

@@ -27,6 +27,8 @@ var mask: RLActionMask
 var observer: Observer
 ## False if the latest observation or mask had a problem, and no policy may see it.
 var usable := false
+## Whether the spec has been found to fit the driver's.
+var fits := false
 ## What a model remembers from one decision to the next.
 var memory := PackedFloat32Array()
 
@@ -34,13 +36,14 @@ var running := false
 ## True from the end of an episode until the scheduler has reported it.
 var ended := false
 var terminated := false
-## Earned since the latest decision.
+## Earned since it was last sent to the trainer.
 var reward := 0.0
 var episode_return := 0.0
 var episode_steps := 0
 var timeout_tick := 0
 
 var _end_frame := -1
+var _rewarding := false
 
 
 func _init(node: RLAgent) -> void:
@@ -98,6 +101,15 @@ func add_reward(amount: float) -> void:
 		episode_return += amount
 
 
+## Collects what the latest action earned, and applies the time-out.
+func close_step(tick: int) -> void:
+	_take_step_reward()
+	if tick >= timeout_tick:
+		_rewarding = true  # It has just been taken.
+		end(false)
+		_rewarding = false
+
+
 ## Observes for a decision on this tick. The first one starts the episode.
 func observe(tick: int) -> void:
 	var first := not running
@@ -114,7 +126,6 @@ func observe(tick: int) -> void:
 
 
 func act(values: PackedFloat32Array) -> void:
-	reward = 0.0
 	episode_steps += 1
 	# Another agent's action on this tick may have ended this one's episode, or freed it.
 	if running and is_instance_valid(agent):
@@ -137,7 +148,7 @@ func end(as_terminated: bool) -> void:
 	terminated = as_terminated
 	_end_frame = Engine.get_physics_frames()
 	if is_present():
-		add_reward(agent._step_reward())
+		_take_step_reward()
 		if driver.needs_last_observation:
 			observer.observe(false)
 	stopped.emit()
@@ -145,6 +156,14 @@ func end(as_terminated: bool) -> void:
 
 func leave() -> void:
 	stopped.emit()
+
+
+# The hook may end the episode itself, and must not be called again for that.
+func _take_step_reward() -> void:
+	if not _rewarding:
+		_rewarding = true
+		add_reward(agent._step_reward())
+		_rewarding = false
 
 
 func _update_mask() -> void:

@@ -56,7 +56,7 @@ func _observe_first() -> bool:
 	for source in _sources:
 		values.append(source.call() if source.is_valid() else null)
 	var own: Variant = _observe_own()
-	if own != null and not own.is_empty() and not _names.has(OWN_NAME):
+	if own != null and not _names.has(OWN_NAME):
 		_names.append(OWN_NAME)
 		_sources.append(_observe_own)
 		values.append(own)
@@ -66,7 +66,8 @@ func _observe_first() -> bool:
 	for i in values.size():
 		var value: Variant = values[i]
 		if not (value is PackedFloat32Array or value is PackedByteArray) or value.is_empty():
-			Problem.report(_agent, 'has a sensor, "%s", that returns no numbers.' % _names[i])
+			var text := 'has no numbers in observation "%s". Keep its size fixed: pad it.'
+			Problem.report(_agent, text % _names[i])
 			return false
 	for value: Variant in values:
 		_sizes.append(value.size())

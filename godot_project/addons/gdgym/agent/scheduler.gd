@@ -61,10 +61,7 @@ func observe() -> Dictionary[Driver, Array]:
 	if _decisions.has(tick):
 		for actor: Actor in _decisions[tick]:
 			if actor.running and actor.due_tick == tick and actor.is_active():
-				if tick >= actor.timeout_tick:
-					actor.end(false)
-				else:
-					actor.add_reward(actor.agent._step_reward())
+				actor.close_step(tick)
 		_close_episodes()
 	if _restarts.has(tick):
 		for actor: Actor in _restarts[tick]:

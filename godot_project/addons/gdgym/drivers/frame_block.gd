@@ -59,6 +59,7 @@ func clear() -> void:
 func _add_row(actor: Actor) -> void:
 	_ids.append(actor.id)
 	_rewards.append(actor.reward)
+	actor.reward = 0.0
 	var readings := actor.observer.readings
 	for i in _columns.size():
 		_columns[i].append_array(readings[i])

@@ -12,8 +12,6 @@ var _model: RLModel
 var _samples := false
 var _has_memory := false
 var _random := RandomNumberGenerator.new()
-# By agent instance id: whether the agent fits the model.
-var _fits: Dictionary[int, bool] = {}
 
 
 func _init(model: RLModel) -> void:
@@ -34,21 +32,21 @@ func set_seed(value: int) -> void:
 
 func decide(actors: Array) -> void:
 	for actor: Actor in actors:
-		if actor.usable and _fit(actor):
+		if actor.usable and (actor.fits or _fit(actor)):
 			actor.act(_run(actor))
 		else:
 			follow_heuristic(actor)
 
 
 func _fit(actor: Actor) -> bool:
-	var key := actor.get_instance_id()
-	if not _fits.has(key):
-		var own := Problem.describe(actor.spec())
-		_fits[key] = not spec.is_empty() and own == Problem.describe(spec)
-		if spec and not _fits[key]:
-			var text := "%s, but its model %s. Train it again, or undo the change to the agent."
-			Problem.report(actor.agent, text % [own, Problem.describe(spec)])
-	return _fits[key]
+	if spec.is_empty():
+		return false
+	var own := Problem.describe(actor.spec())
+	actor.fits = own == Problem.describe(spec)
+	if not actor.fits:
+		var text := "%s, but its model %s. Train it again, or undo the change to the agent."
+		Problem.report(actor.agent, text % [own, Problem.describe(spec)])
+	return actor.fits
 
 
 func _run(actor: Actor) -> PackedFloat32Array:

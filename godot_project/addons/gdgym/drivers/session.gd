@@ -65,6 +65,7 @@ func assign_driver(actor: Actor) -> void:
 	var served: Dictionary = Launch.setting("served", {actor.behavior: period})
 	actor.driver = _heuristic
 	actor.memory.clear()
+	actor.fits = false
 	if _trainer and served.has(actor.behavior):
 		actor.driver = _trainer
 		period = served[actor.behavior]
