@@ -20,7 +20,7 @@ TUNED = DOCUMENTED | {"batch_size": 512, "n_epochs": 4}
 
 
 class FixedFps(subprocess.Popen):
-    """godot-rl's own `framerate` joins the flag and its value into one word, which Godot ignores."""
+    """godot-rl's `framerate` joins the flag and its value into one word, which Godot ignores."""
 
     def __init__(self, command: list[str], **options: Any) -> None:
         super().__init__([*command, "--fixed-fps", "60"], **options)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import psutil
 import pytest
-from scenes import Project
 
 from gdgym.cli.main import main
 from gdgym.engine.engine import Engine
 from gdgym.engine.find import find_godot
 from gdgym.engine.game import prepare_game
+from scenes import Project
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
+
 from scenes import Project
 
 LATER = "var calls = 0\nfunc _observe():\n    calls += 1\n"

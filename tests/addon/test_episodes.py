@@ -1,7 +1,10 @@
 """When agents decide, and what reaches the trainer around a reset."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
+
 from scenes import play
 
 # Observes its episode's number, and how many decisions it has made in it.
@@ -103,7 +106,7 @@ def test_nothing_leaks_across_a_reset(project, start, period):
     """)
     engine = start(scene)
     seen = rows(play(engine, 200, action=1.0))
-    firsts = [now for before, now in zip(seen, seen[1:]) if before[0] != "decide"]  # noqa: RUF007
+    firsts = [now for before, now in pairwise(seen) if before[0] != "decide"]
     stats = engine.tally().stats
     assert stats["signals"] > 10 and len(firsts) > 10
     assert "trapped" not in stats

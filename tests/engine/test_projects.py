@@ -1,9 +1,9 @@
 """Installing the addon, and finding and importing a game."""
 
 import pytest
-from scenes import Project
 
 from gdgym.engine.addon import install_addon
+from scenes import Project
 
 OURS = '"res://addons/gdgym/plugin.cfg"'
 

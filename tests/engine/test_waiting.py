@@ -8,11 +8,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from scenes import play
 
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
 from gdgym.engine.waiting import waiting_file
+from scenes import play
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache with XDG_CACHE_HOME")

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from scenes import play
 
 from gdgym.engine import bundled
+from scenes import play
 
 ARENAS = 32
 MODEL = bundled.PROJECT / "examples/ball_chase/ball_chase.onnx"
@@ -77,7 +77,8 @@ def test_an_episode_starts_at_rest_and_clear_of_walls(start):
     )
     np.testing.assert_array_equal(first, later)
     assert first.max() <= 1 - 30 / 200
-    assert not any(b.rewards[np.isin(b.ids, restarted)].any() for b in blocks[1:])
+    for block in blocks[1:]:  # Physics rounds a far copy's position by thousandths of a pixel.
+        np.testing.assert_allclose(block.rewards[np.isin(block.ids, restarted)], 0, atol=1e-4)
 
 
 def test_the_example_uses_the_shipped_model():

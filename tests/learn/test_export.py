@@ -4,7 +4,6 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from inference.runtime import Case, Runtime
 
 from gdgym.errors import GdgymError
 from gdgym.learn import export
@@ -13,6 +12,7 @@ from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Policy
 from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec
+from inference.runtime import Case, Runtime
 
 MOVE = {"name": "move", "kind": "continuous", "size": 2}
 PICK = {"name": "pick", "kind": "discrete", "size": 5}
@@ -79,7 +79,7 @@ def test_sampling_follows_the_probabilities_that_the_learner_uses():
 
     features, _ = policy.features([torch.from_numpy(a[:1, None]) for a in same], torch.zeros(1, 0))
     outputs = policy.outputs(features)[0, 0].detach()
-    choice = torch.distributions.Categorical(probs=outputs[:5].softmax(0) * masks[0])
+    choice = torch.distributions.Categorical(probs=outputs[:5].softmax(0) * torch.tensor(masks[0]))
     move = torch.distributions.Normal(outputs[5:], policy.distribution.log_std.detach().exp())
     taken = torch.from_numpy(decision.proposed)
     log_probs = choice.log_prob(taken[:, 0]) + move.log_prob(taken[:, 1:]).sum(1)
@@ -87,5 +87,7 @@ def test_sampling_follows_the_probabilities_that_the_learner_uses():
     np.testing.assert_allclose(np.bincount(taken[:, 0].int()) / rows, choice.probs, atol=0.01)
     np.testing.assert_allclose(taken[:, 1:].std(0), move.stddev, atol=0.01)
     entropy = policy.distribution.discrete_entropy(outputs, torch.from_numpy(masks[0])).item()
-    assert entropy == pytest.approx(choice.entropy(), abs=1e-4)
-    assert policy.distribution.continuous_entropy().item() == pytest.approx(move.entropy().sum())
+    assert entropy == pytest.approx(choice.entropy().item(), abs=1e-4)
+    assert policy.distribution.continuous_entropy().item() == pytest.approx(
+        move.entropy().sum().item()
+    )

@@ -1,5 +1,7 @@
 """Ragged trajectories, against plain loops."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -86,7 +88,7 @@ def test_ragged_advantages_and_sequences_match_a_plain_loop(seed):
     expected = {}
     for episode in episodes:
         advantage = 0.0
-        for now, then in reversed(list(zip(episode, episode[1:]))):  # noqa: B905, RUF007
+        for now, then in reversed(list(pairwise(episode))):
             delta = then[2] + GAMMA * then[1] * (not then[3]) - now[1]
             expected[now[1]] = advantage = delta + GAMMA * LAMBDA * advantage
     rollout = log.take()

@@ -57,19 +57,8 @@ RECALL = """
 def test_what_is_learned_plays_in_the_engine(project, cli, algo, memory, shown, low, high):
     scene = project.agents(RECALL.replace("SHOWN", str(shown)), **QUICK)
     Path("c.toml").write_text(f"engines = 1\n[network]\nmemory = {memory}")
-    cli(
-        "train",
-        scene,
-        "--algo",
-        algo,
-        "--config",
-        "c.toml",
-        "--steps",
-        "50k",
-        "--out",
-        "o",
-        "--json",
-    ).json  # noqa: B018
+    options = ["--algo", algo, "--config", "c.toml", "--steps", "50k", "--out", "o"]
+    assert cli("train", scene, *options).code == 0
     for how in (["--in-engine"], []):
         score = cli("eval", scene, "--model", "o/hero.onnx", "--steps", 8000, "--json", *how).json
         assert low <= score["mean_return"] <= high
@@ -149,7 +138,11 @@ def test_a_time_limit_is_kept(project, cli):
 
 
 def test_work_is_saved_when_the_engine_dies(project, cli):
-    script = "var n = 0\nfunc _act(_a):\n    n += 1\n    if n > 200:\n        OS.kill(OS.get_process_id())"
+    script = """
+        func _act(_action):
+            if Engine.get_physics_frames() > 200:
+                OS.kill(OS.get_process_id())
+    """
     error = cli("train", project.agents(script, **QUICK), "--engines", 1, "--out", "o").error
     assert "The training so far is in o" in error
     assert json.loads(Path("o/summary.json").read_bytes())["steps"] > 8000

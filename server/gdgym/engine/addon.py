@@ -11,7 +11,7 @@ from gdgym.errors import GdgymError
 
 PLUGIN = f'"res://{bundled.ADDON.as_posix()}/plugin.cfg"'.encode()
 MANIFEST = ".installed.json"
-_SECTION = re.compile(rb"^\[editor_plugins\][ \t]*\r?$", re.MULTILINE)
+_SECTION = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\[editor_plugins\]", re.MULTILINE)
 _ENABLED = re.compile(rb"^enabled\s*=\s*PackedStringArray\(\s*(\))?", re.MULTILINE)
 
 

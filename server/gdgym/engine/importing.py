@@ -26,7 +26,7 @@ def import_if_needed(godot: Path, project: Path) -> None:
     with FileLock(data / "gdgym_import.lock"):
         if stamp.exists() and classes.exists() and stamp.read_bytes() == _digest(godot, project):
             return
-        announce(f"Importing the project...")
+        announce("Importing the project...")
         with GameProcess([str(godot), "--headless", "--path", str(project), "--import"]) as run:
             if run.wait(IMPORT_SECONDS) != 0 or not classes.exists():
                 raise GdgymError(
