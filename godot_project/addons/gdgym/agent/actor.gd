@@ -27,8 +27,11 @@ var mask: RLActionMask
 var observer: Observer
 ## False if the latest observation or mask had a problem, and no policy may see it.
 var usable := false
-## Whether the spec has been found to fit the driver's.
+## The instance id of the model driver that last checked the spec, and its verdict.
+var checked_by := 0
 var fits := false
+## For sampling, if the agent has a seed of its own.
+var random: RandomNumberGenerator
 ## What a model remembers from one decision to the next.
 var memory := PackedFloat32Array()
 
@@ -48,6 +51,13 @@ var _rewarding := false
 
 func _init(node: RLAgent) -> void:
 	agent = node
+	set_seed(node.sampling_seed)
+
+
+func set_seed(value: int) -> void:
+	random = RandomNumberGenerator.new() if value != 0 else null
+	if random:
+		random.seed = value
 
 
 ## Reads the agent's declarations, once its scene is ready. False means that it cannot act.

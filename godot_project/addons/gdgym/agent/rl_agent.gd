@@ -13,6 +13,13 @@ enum Stagger {
 	NEVER,
 }
 
+## How a model's outputs become an action.
+enum ActionChoice {
+	AS_MODEL,  ## In whichever of the two ways did better when the model was trained.
+	SAMPLE,  ## At random, by the policy's own probabilities. Varied, and rarely stuck.
+	BEST,  ## Always the most likely action. Steady, but it can get stuck.
+}
+
 const Actor := preload("actor.gd")
 const Session := preload("../drivers/session.gd")
 
@@ -37,6 +44,14 @@ const Session := preload("../drivers/session.gd")
 @export_range(0, 8, 1, "or_greater", "suffix:ticks") var settle_ticks := 2
 ## Spreads decisions over the period, so that a crowd costs the same on every tick.
 @export var stagger := Stagger.WITH_MODEL
+## Overrides the model's choice between sampling and taking the best action.
+@export var action_choice := ActionChoice.AS_MODEL
+## Makes this agent's sampling repeatable. Setting it restarts the sequence. 0 means unseeded.
+@export var sampling_seed := 0:
+	set(value):
+		sampling_seed = value
+		if _actor:
+			_actor.set_seed(value)
 
 var _actor: Actor
 

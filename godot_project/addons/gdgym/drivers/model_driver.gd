@@ -1,79 +1,91 @@
 extends "driver.gd"
-## Decides with one model that gdgym exported. docs/file-formats.md describes the file.
+## Decides with one model, for all the agents that share it. Subclasses know a file's layout.
+##
+## An agent that the model cannot drive gets one error, and follows its heuristic.
 
 const Problem := preload("../agent/problem.gd")
 
-const FORMAT := 1
-
-## The behaviour that the model was trained for. Empty if the model cannot be used.
-var spec := {}
+## The behaviour that the model was trained for, if it says.
+var behavior := ""
+## The decision period that it was trained with, or 0 if it does not say.
+var period := 0
+## Used by agents that have no seed of their own.
+var random := RandomNumberGenerator.new()
 
 var _model: RLModel
 var _samples := false
-var _has_memory := false
-var _random := RandomNumberGenerator.new()
+var _reported: Dictionary[String, bool] = {}
 
 
 func _init(model: RLModel) -> void:
 	_model = model
-	var json := JSON.new()
-	var card: Variant = json.data if json.parse(model.metadata.get("gdgym", "")) == OK else null
-	if not card is Dictionary or card.get("format") != FORMAT:
-		Problem.raise("The model was not exported by this version of gdgym.")
-		return
-	spec = card.behavior
-	_samples = card.sample
-	_has_memory = model.input_sizes.has("memory")
-
-
-func set_seed(value: int) -> void:
-	_random.seed = value
 
 
 func decide(actors: Array) -> void:
+	var id := get_instance_id()
 	for actor: Actor in actors:
-		if actor.usable and (actor.fits or _fit(actor)):
-			actor.act(_run(actor))
+		if actor.checked_by != id and actor.usable and actor.is_present():
+			actor.checked_by = id
+			actor.fits = _admit(actor)
+		if not (actor.usable and actor.fits and is_instance_valid(actor.agent)):
+			follow_heuristic(actor)
+			continue
+		var samples := _samples
+		if actor.agent.action_choice != RLAgent.ActionChoice.AS_MODEL:
+			samples = actor.agent.action_choice == RLAgent.ActionChoice.SAMPLE
+		var values := _run(actor, (actor.random if actor.random else random) if samples else null)
+		if _is_legal(values, actor):
+			actor.act(values)
 		else:
+			actor.fits = false
+			var text := 'got an impossible action from "%s". The file is damaged: copy it again.'
+			_report(actor, text % _model.label)
 			follow_heuristic(actor)
 
 
-func _fit(actor: Actor) -> bool:
-	if spec.is_empty():
-		return false
-	var own := Problem.describe(actor.spec())
-	actor.fits = own == Problem.describe(spec)
-	if not actor.fits:
-		var text := "%s, but its model %s. Train it again, or undo the change to the agent."
-		Problem.report(actor.agent, text % [own, Problem.describe(spec)])
-	return actor.fits
+## Says how the agent differs from what the model expects, or returns an empty string.
+func _mismatch(_actor: Actor) -> String:
+	return ""
 
 
-func _run(actor: Actor) -> PackedFloat32Array:
-	var inputs: Array[PackedFloat32Array] = []
-	for reading: Variant in actor.observer.readings:
-		inputs.append(reading if reading is PackedFloat32Array else Array(reading))
-	inputs.append(_noise(actor.actions))
+## Returns the action's values. With no generator, it is the best action.
+func _run(actor: Actor, _generator: RandomNumberGenerator) -> PackedFloat32Array:
+	return actor.actions.idle
+
+
+func _admit(actor: Actor) -> bool:
+	actor.memory = PackedFloat32Array()
+	var mismatch := _mismatch(actor)
+	if mismatch:
+		var text := '%s, but its model "%s" %s. Train it again, or undo the change to the agent.'
+		_report(actor, text % [Problem.describe(actor.spec()), _model.label, mismatch])
+	return mismatch.is_empty()
+
+
+# A crowd shares its mistakes, so one error speaks for all the agents that have the same one.
+func _report(actor: Actor, text: String) -> void:
+	if not _reported.has(text):
+		_reported[text] = true
+		Problem.raise("%s %s" % [Problem.name_of(actor.agent), text])
+
+
+# Damaged weights load like any others, and must not send a game a NaN or a choice it lacks.
+static func _is_legal(values: PackedFloat32Array, actor: Actor) -> bool:
+	for value in values:
+		if not is_finite(value):
+			return false
 	if actor.actions.choice_count > 0:
-		inputs.append(PackedFloat32Array(Array(actor.mask.allowed)))
-	if _has_memory:
-		actor.memory.resize(_model.input_sizes["memory"])
-		inputs.append(actor.memory)
-	var outputs := _model.run_ordered(inputs)
-	if _has_memory:
-		actor.memory = outputs[-1]
-	return outputs[0]
+		for slot: Vector3i in actor.actions.discrete_slots.values():
+			var choice := int(values[slot.x])
+			if choice < 0 or choice >= slot.y or actor.mask.allowed[slot.z + choice] == 0:
+				return false
+	return true
 
 
-# Normal noise for continuous values, and Gumbel noise for choices. Zeros give the best action.
-func _noise(actions: RLActionSpec) -> PackedFloat32Array:
-	var noise := PackedFloat32Array()
-	for branch in actions.branches:
-		for i: int in branch.size:
-			if not _samples:
-				noise.append(0.0)
-			elif branch.kind == "continuous":
-				noise.append(_random.randfn())
-			else:
-				noise.append(-log(-log(clampf(_random.randf(), 1e-9, 1.0 - 1e-7))))
-	return noise
+## The largest of logits plus this noise is a sample of their softmax.
+static func _gumbel(generator: RandomNumberGenerator) -> float:
+	return -log(-log(clampf(generator.randf(), 1e-9, 1.0 - 1e-7)))
+
+
+static func _floats(reading: Variant) -> PackedFloat32Array:
+	return reading if reading is PackedFloat32Array else PackedFloat32Array(Array(reading))

@@ -3,6 +3,8 @@ extends RefCounted
 
 const Actor := preload("../agent/actor.gd")
 const Driver := preload("driver.gd")
+const GdgymDriver := preload("gdgym_model_driver.gd")
+const GodotRlDriver := preload("godot_rl_model_driver.gd")
 const Launch := preload("launch.gd")
 const Link := preload("link.gd")
 const ModelDriver := preload("model_driver.gd")
@@ -20,8 +22,10 @@ var _first_scene := ""
 var _heuristic := Driver.new()
 var _trainer: TrainerDriver
 var _supervisor: Supervisor
-var _model_drivers: Dictionary[RLModel, ModelDriver] = {}
-# By behaviour: the models that the command line puts in place of the scene's own.
+# By the model's instance id. Weak, so that a model that has been swapped out can be freed.
+var _model_drivers: Dictionary[int, WeakRef] = {}
+# By behaviour: the models that the command line puts in place of the scene's own. One that
+# names no behaviour is for every agent.
 var _given_models: Dictionary[String, RLModel] = {}
 
 
@@ -52,8 +56,9 @@ func _init(tree: SceneTree) -> void:
 	for path: String in Launch.setting("models", []):
 		var model := RLModel.load_file(path)
 		if model:
-			_given_models[_driver_of(model).spec.get("name", "")] = model
+			_given_models[_driver_of(model).behavior] = model
 	_supervisor.expected = _given_models.keys() + Launch.setting("served", {}).keys()
+	_supervisor.expected.erase("")
 
 
 func assign_driver(actor: Actor) -> void:
@@ -61,17 +66,17 @@ func assign_driver(actor: Actor) -> void:
 		return  # Not admitted yet.
 	var agent := actor.agent
 	var period := agent.decision_period
-	var model: RLModel = _given_models.get(actor.behavior, agent.model)
+	var model: RLModel = _given_models.get(actor.behavior, _given_models.get("", agent.model))
 	var served: Dictionary = Launch.setting("served", {actor.behavior: period})
 	actor.driver = _heuristic
-	actor.memory.clear()
-	actor.fits = false
+	actor.checked_by = 0
 	if _trainer and served.has(actor.behavior):
 		actor.driver = _trainer
 		period = served[actor.behavior]
-	elif model:
-		actor.driver = _driver_of(model)
-		period = actor.driver.spec.get("period", period)
+	elif model and model.is_loaded():
+		var driver := _driver_of(model)
+		actor.driver = driver
+		period = driver.period if driver.period > 0 else period
 	var staggered := agent.stagger == RLAgent.Stagger.ALWAYS
 	if agent.stagger == RLAgent.Stagger.WITH_MODEL:
 		staggered = actor.driver is ModelDriver
@@ -109,11 +114,18 @@ func _on_physics_frame() -> void:
 
 
 func _driver_of(model: RLModel) -> ModelDriver:
-	if not _model_drivers.has(model):
-		_model_drivers[model] = ModelDriver.new(model)
-		if Launch.settings.has("seed"):
-			_model_drivers[model].set_seed(Launch.settings.seed + _model_drivers.size())
-	return _model_drivers[model]
+	var known: WeakRef = _model_drivers.get(model.get_instance_id())
+	if known and known.get_ref():
+		return known.get_ref()
+	for id: int in _model_drivers.keys():
+		if _model_drivers[id].get_ref() == null:
+			_model_drivers.erase(id)
+	var ours := model.metadata.has(GdgymDriver.METADATA_KEY)
+	var driver: ModelDriver = (GdgymDriver if ours else GodotRlDriver).new(model)
+	if Launch.settings.has("seed"):
+		driver.random.seed = Launch.settings.seed + _model_drivers.size() + 1
+	_model_drivers[model.get_instance_id()] = weakref(driver)
+	return driver
 
 
 func _send_tally() -> void:

@@ -34,5 +34,4 @@ func _import(
 	_platform_variants: Array[String],
 	_generated: Array[String]
 ) -> Error:
-	var model := RLModel.load_file(source)
-	return ResourceSaver.save(model, save_path + ".res") if model else ERR_FILE_CORRUPT
+	return ResourceSaver.save(RLModel.import_file(source), save_path + ".res")

@@ -18,13 +18,17 @@ const Guard := preload("guard.gd")
 const _NO_NAMES: Dictionary = {}
 const _NO_ORDER: Array = []
 
-# The file itself is what is stored, so that a saved or duplicated model compiles itself again.
-@export_storage var _label: String = ""
-@export_storage var _bytes: PackedByteArray:
-	set(bytes):
-		_bytes = bytes
+# The file itself is what is stored, so that a saved or duplicated model compiles itself again. It
+# has the `label`, the `bytes` or else a `problem` or `size` that kept them unread, and `imported`.
+@export_storage var _file: Dictionary:
+	set(file):
+		_file = file
 		_compile()
 
+## What errors call the model: usually its path.
+var label: String:
+	get:
+		return _file.get("label", "")
 ## How many values each input takes, in the file's order.
 var input_sizes: Dictionary[String, int] = {}
 ## How many values each output gives, in the file's order.
@@ -38,26 +42,33 @@ var _network: RefCounted
 ## Loads the ONNX file at [param path]. Returns [code]null[/code], after one error that says why,
 ## if the file is missing, damaged, too large or uses something that is not supported.
 static func load_file(path: String) -> RLModel:
-	var guard: Guard = Guard.new()
-	var file: FileAccess = FileAccess.open(path, FileAccess.READ)
-	if file == null:
-		var reason: String = error_string(FileAccess.get_open_error()).to_lower()
-		guard.refuse(
-			"it cannot be opened (%s)" % reason,
-			"Check the path and, in an exported game, that the export includes the file"
-		)
-	elif guard.spend(Guard.BYTES, file.get_length()):
-		return load_bytes(file.get_buffer(file.get_length()), path)
-	guard.report(path)
-	return null
+	# An export holds the imported model in place of the file.
+	if (
+		path.begins_with("res://")
+		and not FileAccess.file_exists(path)
+		and ResourceLoader.exists(path)
+	):
+		var imported: RLModel = load(path) as RLModel
+		if imported != null:
+			return imported if imported.is_loaded() else null
+	return _from(_read(path))
 
 
-## Like [method load_file], for a file that is in memory. Errors call it [param label].
-static func load_bytes(bytes: PackedByteArray, label: String) -> RLModel:
+## Like [method load_file], for a file that is in memory. Errors call it [param name].
+static func load_bytes(bytes: PackedByteArray, name: String) -> RLModel:
+	return _from({"label": name, "bytes": bytes.duplicate()})
+
+
+## For the importer. Even a bad file gives a model, so that the scenes that use it still load.
+static func import_file(path: String) -> RLModel:
 	var model: RLModel = RLModel.new()
-	model._label = label
-	model._bytes = bytes.duplicate()
-	return model if model._network != null else null
+	model._file = _read(path).merged({"imported": true})
+	return model
+
+
+## False for a model that was imported from a bad file. An agent with one follows its heuristic.
+func is_loaded() -> bool:
+	return _network != null
 
 
 ## Runs the network. [param inputs] maps each name in [member input_sizes] to a
@@ -86,13 +97,38 @@ func run_ordered(inputs: Array[PackedFloat32Array]) -> Array[PackedFloat32Array]
 	return []
 
 
+static func _from(file: Dictionary) -> RLModel:
+	var model: RLModel = RLModel.new()
+	model._file = file
+	return model if model.is_loaded() else null
+
+
+static func _read(path: String) -> Dictionary:
+	var file: FileAccess = FileAccess.open(path, FileAccess.READ)
+	if file == null:
+		return {"label": path, "problem": error_string(FileAccess.get_open_error()).to_lower()}
+	if file.get_length() > Guard.LIMITS[Guard.BYTES]:
+		return {"label": path, "size": file.get_length()}
+	return {"label": path, "bytes": file.get_buffer(file.get_length())}
+
+
 func _compile() -> void:
+	var file: Dictionary = _file
+	# Only the editor imports. A run from the project must see a file that was retrained since.
+	if file.has("imported") and OS.has_feature("editor") and FileAccess.file_exists(label):
+		file = _read(label)
 	var guard: Guard = Guard.new()
-	var graph: Graph = Graph.new(_bytes, guard)
+	if file.has("problem"):
+		guard.refuse(
+			"it cannot be opened (%s)" % file.problem,
+			"Check the path and, in an exported game, that the export includes the file"
+		)
+	guard.allows(Guard.BYTES, file.get("size", 0))
+	var graph: Graph = Graph.new(file.get("bytes", PackedByteArray()), guard)
 	var compiler: Compiler = Compiler.new(graph, guard)
 	_network = compiler.compile()
 	if _network == null:
-		guard.report(_label)
+		guard.report(label)
 		return
 	input_sizes = compiler.input_sizes
 	output_sizes = compiler.output_sizes
@@ -100,7 +136,7 @@ func _compile() -> void:
 
 
 func _report_misfit(inputs: Array) -> void:
-	push_error("gdgym: cannot run the model '%s': %s." % [_label, _describe_misfit(inputs)])
+	push_error("gdgym: cannot run the model '%s': %s." % [label, _describe_misfit(inputs)])
 
 
 func _describe_misfit(inputs: Array) -> String:

@@ -1,0 +1,78 @@
+extends "model_driver.gd"
+## Drives with a model that has no metadata, laid out as godot-rl exports it.
+##
+## Its input is all the agent's observations, joined. Its first output holds the branches in order:
+## logits for a discrete one, and means for a continuous one. From RLlib, the logarithms of the
+## standard deviations follow each branch's means.
+
+# godot-rl's files take this input, and hand it back untouched.
+const UNUSED_INPUT := "state_ins"
+
+var _input_names: Array[String] = []
+var _output_size := 0
+
+
+func _init(model: RLModel) -> void:
+	super(model)
+	_input_names.assign(model.input_sizes.keys())
+	_input_names.erase(UNUSED_INPUT)
+	_output_size = model.output_sizes.get("output", model.output_sizes.values()[0])
+
+
+func _mismatch(actor: Actor) -> String:
+	if _input_names.size() != 1:
+		return "has no gdgym metadata, and %d inputs where one is needed" % _input_names.size()
+	var input_size := _model.input_sizes[_input_names[0]]
+	if _joined(actor).size() == input_size and _values_per_mean(actor.actions) > 0:
+		return ""
+	return "takes %d values and gives %d" % [input_size, _output_size]
+
+
+func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
+	var unused := PackedFloat32Array()
+	unused.resize(_model.input_sizes.get(UNUSED_INPUT, 0))
+	var outputs := _model.run({_input_names[0]: _joined(actor), UNUSED_INPUT: unused})
+	var output: PackedFloat32Array = outputs.get("output", outputs.values()[0])
+	var stride := _values_per_mean(actor.actions)
+	var values := PackedFloat32Array()
+	var at := 0
+	for branch in actor.actions.branches:
+		var size: int = branch.size
+		if branch.kind == "discrete":
+			values.append(_choose(output.slice(at, at + size), branch.name, actor.mask, generator))
+			at += size
+			continue
+		for i in size:
+			var value := output[at + i]
+			if generator and stride == 2:
+				value += generator.randfn() * exp(output[at + size + i])
+			values.append(clampf(value, -1.0, 1.0))
+		at += size * stride
+	return values
+
+
+# 1 for means alone, 2 with deviations, and 0 if the output fits neither.
+func _values_per_mean(actions: RLActionSpec) -> int:
+	var means := actions.idle.size() - actions.discrete_slots.size()
+	return [means, 2 * means].find(_output_size - actions.choice_count) + 1
+
+
+# Gives -1 if no logit is a number.
+static func _choose(
+	logits: PackedFloat32Array, branch: String, mask: RLActionMask, generator: RandomNumberGenerator
+) -> int:
+	var best := -1
+	var best_score := -INF
+	for choice in logits.size():
+		var score := logits[choice] + (_gumbel(generator) if generator else 0.0)
+		if score > best_score and mask.is_allowed(branch, choice):
+			best = choice
+			best_score = score
+	return best
+
+
+static func _joined(actor: Actor) -> PackedFloat32Array:
+	var joined := PackedFloat32Array()
+	for reading: Variant in actor.observer.readings:
+		joined.append_array(_floats(reading))
+	return joined
