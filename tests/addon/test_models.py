@@ -1,7 +1,6 @@
 """Agents driven by models, in a game that was started with no server."""
 
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,6 @@ import onnxruntime
 import pytest
 import torch
 
-from gdgym.engine import bundled
 from gdgym.engine.game import prepare_game
 from gdgym.learn.export import export_policy
 from gdgym.learn.policy import Policy
@@ -165,6 +163,7 @@ def test_a_retrained_file_takes_effect_on_the_next_run_and_export(godot, tmp_pat
             'a.continuous(&"x")\n            a.discrete(&"y", 2)',
             lambda out: [np.clip(out[0], -1, 1), out[2:].argmax()],
         ),
+        ("BallChase", 'a.continuous(&"x", 2)', lambda out: np.clip(out, -1, 1)),
         ("ScoreTheGoal", 'a.continuous(&"x", 2)', lambda out: np.clip(out, -1, 1)),
         (
             "Ships",
@@ -197,27 +196,8 @@ def test_godot_rl_models_drive_an_agent(run, name, declaration, read):
 
 
 @needs_godot_rl_models
-def test_godot_rls_ball_chase_policy_collects_fruit_in_our_arena(tmp_path, cli):
-    project = tmp_path / "project"
-    shutil.copytree(bundled.PROJECT, project)
-    example = project / "examples/ball_chase"
-    shutil.copy(GODOT_RL_MODELS / "BallChase.onnx", example / "ball_chase.onnx")
-    assert "takes 21 values and gives 2" in cli("eval", example / "ball_chase.tscn").error
-
-    # Its game observes two constants first, scales the distance, and starts its rays elsewhere.
-    arena = (example / "arena.tscn").read_text()
-    for old, new in {
-        "[ext_": '[ext_resource type="Script" path="place.gd" id="place"]\n[ext_',
-        '[node name="ToFruit"': '[node name="Place" type="Node2D" parent="Ball"]\n'
-        'script = ExtResource("place")\n[node name="ToFruit"',
-        "target = ": "unit_distance = 1500.0\ntarget = ",
-        'script = ExtResource("rays")': 'rotation = -2.945243\nscript = ExtResource("rays")',
-        "stacked_observations = 2": "",
-    }.items():
-        arena = arena.replace(old, new, 1)
-    (example / "arena.tscn").write_text(arena)
-    (example / "place.gd").write_text(
-        "extends RLSensor2D\nfunc read() -> PackedFloat32Array:\n\treturn [-1.0, -1.0]\n"
-    )
-    stats = cli("eval", example / "ball_chase.tscn", "--steps", 5000, "--json").json["stats"]
-    assert stats["fruit"] > 25 * 5  # Random play gets about 5 for each 1,000 steps.
+def test_a_godot_rl_model_of_the_wrong_size_shows_both_sides(cli):
+    error = cli(
+        "eval", "ball_chase", "--in-engine", "--model", GODOT_RL_MODELS / "Ships.onnx"
+    ).error
+    assert "observes to_fruit (6), rays (32)" in error and "takes 675 values and gives 2" in error

@@ -1,5 +1,6 @@
 """PPO and A2C: stable-baselines3's classes, around one update that works on sequences."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from gdgym.learn.rollout import Rollout
 from gdgym.learn.settings import Algorithm, LearningSettings
 
 FINAL_LEARNING_RATE_SHARE = 0.05
+MAX_LAG_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -114,13 +116,21 @@ class Learner(OnPolicyAlgorithm):
         values = policy.value_normalizer.restore(policy.values(features))[:, 0].numpy()
         advantages = rollout.advantages(values, self.gamma, self.gae_lambda)
         returns = torch.from_numpy(advantages + values)
+        columns = (rollout.masks, rollout.actions, rollout.log_probs)
+        masks, actions, acted_log_probs = map(torch.from_numpy, columns)
+        log_probs = policy.distribution.log_prob(policy.outputs(features[:, 0]), masks, actions)
+        weights = (log_probs - acted_log_probs).clamp(max=math.log(MAX_LAG_WEIGHT)).exp()
         policy.observation_normalizer.update(join(observations))
         policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
         real = advantages[is_step]
         return _Data(
             observations,
             states,
-            torch.from_numpy((advantages - real.mean()) / (real.std() + np.float32(1e-8))),
+            masks,
+            actions,
+            log_probs,
+            weights
+            * torch.from_numpy((advantages - real.mean()) / (real.std() + np.float32(1e-8))),
             policy.value_normalizer(returns),
             float(explained_variance(values[is_step], returns.numpy()[is_step])),
         )
@@ -137,8 +147,7 @@ class Learner(OnPolicyAlgorithm):
         features = features.flatten(0, 1) if valid.all() else features[torch.from_numpy(valid)]
         rows = torch.from_numpy(sequences[valid])
         masks, actions, old_log_probs = (
-            torch.from_numpy(column).index_select(0, rows)
-            for column in (rollout.masks, rollout.actions, rollout.log_probs)
+            column.index_select(0, rows) for column in (data.masks, data.actions, data.log_probs)
         )
         outputs = policy.outputs(features)
         log_probs = policy.distribution.log_prob(outputs, masks, actions)
@@ -179,7 +188,13 @@ class _Data:
 
     observations: list[Tensor]
     states: Tensor
+    masks: Tensor
+    actions: Tensor
+    log_probs: Tensor
+    """Under the policy as the update begins, which may be newer than the one that acted."""
     advantages: Tensor
+    """Weighted for that difference (Hilton et al., 2021). Clipping against the policy that acted
+    would pull each update back towards the one before it."""
     targets: Tensor
     explained_variance: float
 

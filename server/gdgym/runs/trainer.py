@@ -24,7 +24,7 @@ from gdgym.runs.interrupt import on_interrupt, unwind
 from gdgym.runs.metrics import Metrics
 from gdgym.runs.seeds import derive_seed
 from gdgym.runs.summary import BehaviorSummary, Progress, Summary
-from gdgym.runs.trial import run_trials
+from gdgym.runs.trial import prefers_sampling, run_trials
 from gdgym.spec import BehaviorSpec
 
 SAVE_SECONDS = 50.0
@@ -177,9 +177,7 @@ class Trainer:
         return self._learners[spec.name]
 
     def _samples(self, name: str) -> bool:
-        """A policy is trained by sampling, so that stands until a trial says otherwise."""
-        scores = self._trials.get(name, {})
-        return scores.get("sampled", np.inf) >= scores.get("best", -np.inf)
+        return prefers_sampling(self._trials.get(name, {}))
 
     def _save(self) -> None:
         self._metrics.flush()

@@ -18,6 +18,7 @@ MAX_STEPS = 400_000
 # Fewer arenas than in training, each played for longer: getting stuck takes time to show.
 STEPS_PER_ARENA = 1500
 MIN_ARENAS = 8
+NEAR_TIE = 0.02
 
 
 def run_trials(
@@ -44,6 +45,13 @@ def run_trials(
         for name in scores.keys() & rollouts.keys():
             scores[name][way] = mean_discounted_return(rollouts[name], config.learning.gamma)
     return scores
+
+
+def prefers_sampling(scores: Mapping[str, float]) -> bool:
+    """Sampling wins a near tie, and when there was no trial, since it cannot stay stuck."""
+    if len(scores) < 2:
+        return True
+    return scores["best"] - scores["sampled"] <= NEAR_TIE * abs(scores["sampled"])
 
 
 def mean_discounted_return(rollout: Rollout, gamma: float) -> float:
