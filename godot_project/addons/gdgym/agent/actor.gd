@@ -7,6 +7,7 @@ signal stopped
 const Observer := preload("observer.gd")
 const Problem := preload("problem.gd")
 const Driver := preload("../drivers/driver.gd")
+const Moment := preload("../sensors/moment.gd")
 
 const LARGEST_FLOAT32 := 3.4e38
 
@@ -160,6 +161,7 @@ func end(as_terminated: bool) -> void:
 	if is_present():
 		_take_step_reward()
 		if driver.needs_last_observation:
+			Moment.number += 1
 			observer.observe(false)
 	stopped.emit()
 

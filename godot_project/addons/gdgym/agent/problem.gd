@@ -5,6 +5,8 @@ extends RefCounted
 ## the game, an error with this prefix stops it.
 
 const PREFIX := "gdgym: "
+## The server knows this error by its first sentence, and starts the game again with a window.
+const NEEDS_DISPLAY := "A camera sensor needs a display. Run the game without --headless."
 const REPORTED := &"_gdgym_reported"
 
 

@@ -9,6 +9,7 @@ signal admitted(actor: Actor)
 
 const Actor := preload("actor.gd")
 const Driver := preload("../drivers/driver.gd")
+const Moment := preload("../sensors/moment.gd")
 
 var tick := -1
 var actors: Dictionary[int, Actor] = {}
@@ -69,6 +70,7 @@ func observe() -> Dictionary[Driver, Array]:
 				actor.agent._begin_episode()
 		_restarts.erase(tick)
 	if _decisions.has(tick):
+		Moment.number += 1
 		var driver: Driver
 		var batch: Array
 		for actor: Actor in _decisions[tick]:
