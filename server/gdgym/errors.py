@@ -12,6 +12,15 @@ class SceneError(GdgymError):
     """The scene reported a mistake of its own, such as a script error."""
 
 
+class NeedsDisplayError(SceneError):
+    """The scene has a camera sensor, and was started headless."""
+
+
+def scene_error(message: str) -> SceneError:
+    needs_display = message.startswith("A camera sensor needs a display.")
+    return NeedsDisplayError(message) if needs_display else SceneError(message)
+
+
 class LinkError(GdgymError):
     """The engine went away, went silent, or broke the protocol."""
 

@@ -29,6 +29,11 @@ class Observation(_Frozen):
     def size(self) -> int:
         return math.prod(self.shape)
 
+    @property
+    def is_image(self) -> bool:
+        """Bytes, as [channels, height, width]."""
+        return self.dtype == "uint8" and len(self.shape) == 3
+
     def __str__(self) -> str:
         suffix = ", bytes" if self.dtype == "uint8" else ""
         return f"{self.name} ({' x '.join(map(str, self.shape))}{suffix})"
@@ -71,8 +76,8 @@ class BehaviorSpec(_Frozen):
     name: str = Field(min_length=1, max_length=100)
     observations: tuple[Observation, ...] = Field(min_length=1)
     actions: tuple[Branch, ...] = Field(min_length=1)
-    period: int = Field(ge=1)
-    """Physics ticks from one decision to the next."""
+    period: int = Field(ge=0)
+    """Physics ticks from one decision to the next. 0 means on request."""
 
     @field_validator("name")
     @classmethod

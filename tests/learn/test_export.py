@@ -27,7 +27,7 @@ def make_policy(actions, **network):
     with torch.no_grad():
         for weights in policy.parameters():
             weights += 0.05 * torch.randn(weights.shape, generator=generator)
-    policy.observation_normalizer.update(3 + 2 * torch.randn(100, 37, generator=generator))
+    policy.encoder.normalizer.update(3 + 2 * torch.randn(100, 37, generator=generator))
     return policy
 
 
@@ -37,8 +37,9 @@ def make_policy(actions, **network):
         ([MOVE], {}),
         ([PICK], {"activation": "tanh", "hidden": [33]}),
         ([PICK, MOVE, PICK | {"name": "again"}], {"memory": 12}),
+        ([MOVE], {"memory": 9, "memory_type": "lstm"}),
     ],
-    ids=["continuous", "discrete", "mixed with memory"],
+    ids=["continuous", "discrete", "mixed with memory", "lstm"],
 )
 def test_all_three_runtimes_agree(godot, tmp_path, actions, network):
     policy, random = make_policy(actions, **network), np.random.default_rng(1)
@@ -48,7 +49,7 @@ def test_all_three_runtimes_agree(godot, tmp_path, actions, network):
         "obs_a": random.normal(3, 2, (ROWS, 6)).astype("f4"),
         "obs_é b": random.normal(3, 2, (ROWS, 31)).astype("f4"),
         "mask": np.tile([0, 1, 1, 0, 1], (ROWS, spec.mask_width // 5)).astype("u1"),
-        "memory": random.uniform(-1, 1, (ROWS, policy.network.memory)).astype("f4"),
+        "memory": random.uniform(-1, 1, (ROWS, policy.state_size)).astype("f4"),
         "noise": draw_noise(spec, ROWS, random),
     }
     a, b, *rest = inputs.values()

@@ -31,6 +31,7 @@ def block(ended, deciding):
         len(ended),
         ids.astype("i4"),
         rewards,
+        np.zeros(len(ids), "u1"),
         [values[:, None]],
         terminated,
         none,
@@ -42,7 +43,8 @@ def block(ended, deciding):
 def add(log, ended, deciding, act=True):
     zeros = np.zeros((len(deciding), 1), "f4")
     decision = Decision(zeros, zeros, zeros[:, 0], zeros[:, :0]) if act else None
-    log.add(0, block(ended, deciding), np.zeros((len(ended + deciding), 0), "f4"), decision)
+    rows = len(ended + deciding)
+    log.add(0, block(ended, deciding), np.zeros((rows, 0), "f4"), decision, np.ones(rows, bool))
 
 
 def advantages_by_value(rollout):

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from gdgym.errors import GdgymError
-from gdgym.runs.config import TrainConfig, merge, read_toml, validate
+from gdgym.runs.config import TrainConfig, merge
+from gdgym.runs.config_file import read_toml, validate
 
 TEXT = 'algo = "a2c"\n\n[learning]\ngamma = 0.9\n\n[params]\nname = "é"\nhard = true\n'
 

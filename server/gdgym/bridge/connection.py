@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from gdgym.bridge.channel import Channel
 from gdgym.bridge.frames import Floats, Frame, decode_frame
 from gdgym.bridge.tally import Tally
-from gdgym.errors import LinkError, SceneError
+from gdgym.errors import LinkError, SceneError, scene_error
 from gdgym.spec import BehaviorSpec
 
 PROTOCOL = 1
@@ -79,7 +79,7 @@ class Connection:
         while True:
             message = self.channel.receive()
             if message.startswith(_KIND.pack(Kind.ERROR)):
-                raise SceneError(_parse(_Failure, _body(message, Kind.ERROR)).message)
+                raise scene_error(_parse(_Failure, _body(message, Kind.ERROR)).message)
             if not message.startswith(_KIND.pack(Kind.BEHAVIOR)):
                 return _body(message, wanted)
             self._add_spec(_parse(BehaviorSpec, _body(message, Kind.BEHAVIOR)))

@@ -29,6 +29,7 @@ class Block:
     ids: NDArray[np.int32]
     rewards: Floats
     """Earned since the agent's previous decision."""
+    sides: NDArray[np.uint8]
     observations: Observations
     terminated: NDArray[np.bool_]
     """For each ended row: true if the episode really ended, false if it was cut short."""
@@ -91,6 +92,7 @@ def _decode_block(cursor: _Cursor, spec: BehaviorSpec, ended: int, deciding: int
     rows = ended + deciding
     ids = cursor.take("<i4", rows)[:, 0]
     rewards = cursor.take("<f4", rows)
+    sides = cursor.take("u1", rows)[:, 0]
     outcomes = cursor.take("<f4", ended, 3)
     observations = [cursor.take(entry.dtype, rows, entry.size) for entry in spec.observations]
     masks = cursor.take("u1", deciding, spec.mask_width)
@@ -103,5 +105,14 @@ def _decode_block(cursor: _Cursor, spec: BehaviorSpec, ended: int, deciding: int
             raise LinkError(f'Agent {agent} of "{spec.name}" sent a NaN or infinite value.')
     terminated, returns, lengths = outcomes.T
     return Block(
-        spec, ended, ids, rewards[:, 0], observations, terminated > 0, returns, lengths, masks
+        spec,
+        ended,
+        ids,
+        rewards[:, 0],
+        sides,
+        observations,
+        terminated > 0,
+        returns,
+        lengths,
+        masks,
     )

@@ -12,4 +12,5 @@ class Tally(BaseModel):
     params: dict[str, bool | int | float | str]
     """The parameters that the scene has read, with their defaults."""
     agents: dict[str, int]
-    """How many agents each behaviour has now."""
+    """How many agents each behaviour has now. With a server, only those that it drives."""
+    sides: list[int]

@@ -20,16 +20,12 @@ def _settings(args: Namespace, *names: str) -> dict[str, Any]:
 
 def _train(args: Namespace) -> Result:
     from gdgym.cli.progress import ProgressDisplay
-    from gdgym.runs.config import merge, read_toml
     from gdgym.runs.train import train
 
-    options = _settings(args, "algo", "steps", "seconds", "engines", "port")
-    settings = read_toml(args.config) if args.config else {}
-    if args.steps or args.seconds:  # A limit on the command line replaces both of the file's.
-        settings |= {"steps": None, "seconds": None}
+    settings = _settings(args, "algo", "steps", "seconds", "engines", "port")
     with ProgressDisplay() as display:
         summary = train(
-            args.game, merge(settings, options), args.out, args.resume, args.godot, display.show
+            args.game, settings, args.config, args.out, args.resume, args.godot, display.show
         )
     lines = [
         f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
@@ -43,7 +39,7 @@ def _train(args: Namespace) -> Result:
 
 def _eval(args: Namespace) -> Result:
     from gdgym.engine.game import prepare_game
-    from gdgym.runs.config import validate
+    from gdgym.runs.config_file import validate
     from gdgym.runs.evaluate import EvalConfig, evaluate
 
     config = validate(EvalConfig, _settings(args, "steps", "in_engine"))
@@ -57,7 +53,8 @@ def _eval(args: Namespace) -> Result:
 
 def _play(args: Namespace) -> Result:
     from gdgym.engine.game import prepare_game
-    from gdgym.runs.config import SceneConfig, validate
+    from gdgym.runs.config import SceneConfig
+    from gdgym.runs.config_file import validate
     from gdgym.runs.play import play
 
     config = validate(SceneConfig, _settings(args))
@@ -69,14 +66,15 @@ def _play(args: Namespace) -> Result:
 def _check(args: Namespace) -> Result:
     from gdgym.engine.game import prepare_game
     from gdgym.runs.check import check
-    from gdgym.runs.config import SceneConfig, validate
+    from gdgym.runs.config import SceneConfig
+    from gdgym.runs.config_file import validate
 
     config = validate(SceneConfig, _settings(args))
     findings = check(prepare_game(args.game, args.godot), config)
     lines = []
     for spec in findings.behaviors:
         lines += [
-            f"{spec.name}: decides every {spec.period} ticks",
+            f"{spec.name}: decides {f'every {spec.period} ticks' if spec.period else 'on request'}",
             f"  observes: {', '.join(map(str, spec.observations))}",
             f"  does: {', '.join(map(str, spec.actions))}",
         ]

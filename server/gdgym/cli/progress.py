@@ -27,6 +27,7 @@ class ProgressDisplay:
         text = f"{progress.steps:,} steps, {progress.steps_per_second:,.0f} steps/s"
         for name, value in progress.mean_returns.items():
             text += f", {name if len(progress.mean_returns) > 1 else 'return'} {value:.2f}"
+        text += "".join(f", {name} {value:.0f}" for name, value in progress.gauges.items())
         if sys.stderr.isatty():
             if self._bar is None:
                 self._bar = tqdm(

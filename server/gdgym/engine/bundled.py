@@ -8,6 +8,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
 PROJECT = _ROOT / "godot_project"
+MODELS = _ROOT / "models"
 ADDON = Path("addons/gdgym")
 """Where the addon is within any project."""
 

@@ -10,11 +10,11 @@ from gdgym.bridge.frames import Floats, Frame
 from gdgym.bridge.listener import Listener
 from gdgym.bridge.tally import Tally
 from gdgym.engine import waiting
-from gdgym.engine.game import HEADLESS, Game
+from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.process import QUIT_SECONDS, GameProcess
 from gdgym.engine.progress import announce
-from gdgym.errors import LinkError, SceneError
+from gdgym.errors import LinkError, NeedsDisplayError, SceneError, scene_error
 
 DEFAULT_TIMEOUT = 60.0
 POLL_SECONDS = 0.1
@@ -39,11 +39,15 @@ class Engine:
         self._connection: Connection | None = None
         self._frame: Frame | None = None
         self._process: GameProcess | None = None
-        if game:
-            with ExitStack() as undo:
-                undo.callback(self._listener.close)
-                self._process = GameProcess(game.with_options(HEADLESS), self._settings)
-                undo.pop_all()
+        self._game = game
+        self._rendering = False
+        self._has_begun = False
+        self._running = ExitStack()
+        try:
+            self._start()
+        except BaseException:
+            self._listener.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -53,9 +57,19 @@ class Engine:
 
     def frame(self) -> Frame:
         """The frame that awaits an answer. Waits for it if need be."""
-        if self._frame is None:
-            with self._talking() as connection:
-                self._frame = connection.receive_frame()
+        while self._frame is None:
+            try:
+                with self._talking() as connection:
+                    self._frame = connection.receive_frame()
+                    self._has_begun = True
+            except NeedsDisplayError as error:
+                if self._has_begun or self._rendering or not self._game:
+                    raise SceneError(
+                        f"{error} Have a camera in the scene from its start."
+                    ) from error
+                self._stop()
+                self._rendering = True
+                self._start()
         return self._frame
 
     def act(self, actions: Sequence[Floats]) -> None:
@@ -79,12 +93,20 @@ class Engine:
 
     def close(self) -> None:
         self._listener.close()
+        self._stop()
+
+    def _start(self) -> None:
+        if self._game:
+            running = self._game.running(self._settings, self._rendering)
+            self._process = self._running.enter_context(running)
+
+    def _stop(self) -> None:
         if self._connection:
             self._connection.channel.close()
-        if self._process:
-            if self._frame is not None:
-                self._process.wait(QUIT_SECONDS)  # It is listening, so it will quit in good order.
-            self._process.close()
+            self._connection = None
+        if self._process and self._frame is not None:
+            self._process.wait(QUIT_SECONDS)  # It is listening, so it will quit in good order.
+        self._running.close()
 
     @contextmanager
     def _talking(self) -> Iterator[Connection]:
@@ -103,7 +125,7 @@ class Engine:
         while (connection := self._listener.accept(POLL_SECONDS)) is None:
             ended = self._process.wait(0) is not None
             if self._process.error:
-                raise SceneError(self._process.error)
+                raise scene_error(self._process.error)
             if ended:
                 raise LinkError("The game ended before it connected.")
             if time.monotonic() > deadline:

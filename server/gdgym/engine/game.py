@@ -1,19 +1,25 @@
 """Works out what a GAME argument names, and the command that runs it."""
 
 import plistlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gdgym.engine import bundled
+from gdgym.engine.display import VIRTUAL_OPTIONS, has_display, virtual_display
 from gdgym.engine.find import find_godot
 from gdgym.engine.importing import import_if_needed
+from gdgym.engine.launch import Launch
+from gdgym.engine.process import GameProcess
 from gdgym.engine.staging import stage_example
 from gdgym.errors import GdgymError, suggest
 
 BOOT_SCRIPT = bundled.ADDON / "drivers/boot.gd"
 # With a fixed frame time Godot drops the clock, and runs as fast as it can.
-HEADLESS = ("--headless", "--disable-render-loop", "--fixed-fps", "60")
+UNTHROTTLED = ("--disable-render-loop", "--fixed-fps", "60")
+HEADLESS = ("--headless", *UNTHROTTLED)
+RENDERING = ("--audio-driver", "Dummy", "--disable-vsync", "--windowed", *UNTHROTTLED)
 
 
 @dataclass(frozen=True)
@@ -22,9 +28,22 @@ class Game:
 
     name: str
     command: tuple[str, ...]
+    is_example: bool = False
 
     def with_options(self, options: Sequence[str]) -> list[str]:
         return [*self.command, "--no-header", *options]
+
+    @contextmanager
+    def running(self, settings: Launch, rendering: bool) -> Iterator[GameProcess]:
+        """Runs at full speed: headless, or else with a window for its cameras' sake."""
+        with ExitStack() as stack:
+            options, variables = [*(RENDERING if rendering else HEADLESS)], {}
+            if rendering and not has_display():
+                variables["DISPLAY"] = stack.enter_context(virtual_display())
+                options += VIRTUAL_OPTIONS
+            yield stack.enter_context(
+                GameProcess(self.with_options(options), settings, variables=variables)
+            )
 
 
 def prepare_game(game: str, godot: Path | None = None) -> Game:
@@ -34,7 +53,8 @@ def prepare_game(game: str, godot: Path | None = None) -> Game:
     """
     path = Path(game).expanduser().absolute()
     if game in bundled.example_names() and not (path / "project.godot").exists():
-        return _in_project(game, stage_example(game), f"examples/{game}/{game}.tscn", godot)
+        staged = _in_project(game, stage_example(game), f"examples/{game}/{game}.tscn", godot)
+        return replace(staged, is_example=True)
     if not path.exists():
         raise GdgymError(
             f'"{game}" is not a file, a folder or an example. '

@@ -29,6 +29,7 @@ class GameProcess:
         command: Sequence[str],
         settings: Mapping[str, Any] | None = None,
         echo: Callable[[str], None] | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> None:
         """`settings` travel in the environment, which no process list shows."""
         self.reports: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
@@ -47,7 +48,13 @@ class GameProcess:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                env={**os.environ, "GDGYM_LAUNCH": json.dumps(settings or {})},
+                env={
+                    # The Mesa that comes with Debian's Godot crashes if another shares its cache.
+                    "MESA_SHADER_CACHE_DISABLE": "true",
+                    **os.environ,
+                    **(variables or {}),
+                    "GDGYM_LAUNCH": json.dumps(settings or {}),
+                },
                 encoding="utf-8",
                 errors="replace",
                 start_new_session=True,

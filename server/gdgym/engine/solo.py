@@ -4,15 +4,22 @@ import queue
 from collections.abc import Callable, Sequence
 
 from gdgym.bridge.tally import Tally
-from gdgym.engine.game import HEADLESS, Game
+from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.process import GameProcess
-from gdgym.errors import LinkError, SceneError
+from gdgym.errors import LinkError, NeedsDisplayError, SceneError, scene_error
 
 
 def run_for_tally(game: Game, settings: Launch, timeout: float) -> Tally:
-    """Runs headless until the game has made `settings["steps"]` decisions."""
-    with GameProcess(game.with_options(HEADLESS), settings) as process:
+    """Runs at full speed until the game has made `settings["steps"]` decisions."""
+    try:
+        return _run_for_tally(game, settings, timeout, rendering=False)
+    except NeedsDisplayError:
+        return _run_for_tally(game, settings, timeout, rendering=True)
+
+
+def _run_for_tally(game: Game, settings: Launch, timeout: float, rendering: bool) -> Tally:
+    with game.running(settings, rendering) as process:
         while True:
             try:
                 report = process.reports.get(timeout=timeout)
@@ -25,7 +32,7 @@ def run_for_tally(game: Game, settings: Launch, timeout: float) -> Tally:
             if report is None:
                 raise LinkError(f"The game ended early.{process.describe_exit()}")
             if "error" in report:
-                raise SceneError(report["error"])
+                raise scene_error(report["error"])
             if "tally" in report:
                 return Tally.model_validate(report["tally"])
 

@@ -13,12 +13,14 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from gdgym.errors import GdgymError
-from gdgym.learn.policy import Policy, join
+from gdgym.learn.policy import Policy, tensors_under
 from gdgym.learn.rollout import Rollout
 from gdgym.learn.settings import Algorithm, LearningSettings
 
 FINAL_LEARNING_RATE_SHARE = 0.05
 MAX_LAG_WEIGHT = 2.0
+ROWS_AT_ONCE = 2048  # Bounds the memory that images take as floats.
+MIN_MINIBATCH = 32
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,10 @@ class Learner(OnPolicyAlgorithm):
         update_learning_rate(self.optimizer, self.lr_schedule(1.0 - progress))
         data = self._prepare(rollout)
         totals: dict[str, list[Tensor]] = defaultdict(list)
+        parts = max(min(self._minibatches, len(rows), valid.sum() // MIN_MINIBATCH), 1)
         for _ in range(self._epochs):
             order = self._random.permutation(len(rows))
-            for chosen in np.array_split(order, min(self._minibatches, len(order))):
+            for chosen in np.array_split(order, parts):
                 losses = self._losses(rollout, data, rows[chosen], valid[chosen])
                 self._step(losses.pop("loss"))
                 for name, value in losses.items():
@@ -91,20 +94,16 @@ class Learner(OnPolicyAlgorithm):
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The weights, normalisers and optimiser state."""
-        tensors = {f"policy/{name}": value for name, value in self.network.state_dict().items()}
+        arrays = self.network.to_arrays("policy/")
         for name, parameter in self.network.named_parameters():
             moments = self.optimizer.state.get(parameter, {})
-            tensors |= {f"optimizer/{name}/{key}": value for key, value in moments.items()}
-        return {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
+            arrays |= {f"optimizer/{name}/{k}": value.cpu().numpy() for k, value in moments.items()}
+        return arrays
 
     def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
-        def under(prefix: str) -> dict[str, Tensor]:
-            found = {name: array for name, array in arrays.items() if name.startswith(prefix)}
-            return {name.removeprefix(prefix): torch.tensor(array) for name, array in found.items()}
-
-        self.network.load_state_dict(under("policy/"))
+        self.network.load_arrays(arrays, "policy/")
         for name, parameter in self.network.named_parameters():
-            self.optimizer.state[parameter] = under(f"optimizer/{name}/")
+            self.optimizer.state[parameter] = tensors_under(arrays, f"optimizer/{name}/")
 
     @torch.no_grad()
     def _prepare(self, rollout: Rollout) -> "_Data":
@@ -112,7 +111,10 @@ class Learner(OnPolicyAlgorithm):
         observations = [torch.from_numpy(column) for column in rollout.observations]
         states = torch.from_numpy(rollout.states)
         is_step = rollout.is_step
-        features, _ = policy.features([column[:, None] for column in observations], states)
+        pieces = [slice(at, at + ROWS_AT_ONCE) for at in range(0, len(states), ROWS_AT_ONCE)]
+        features = torch.cat(
+            [policy.features([c[p, None] for c in observations], states[p])[0] for p in pieces]
+        )
         values = policy.value_normalizer.restore(policy.values(features))[:, 0].numpy()
         advantages = rollout.advantages(values, self.gamma, self.gae_lambda)
         returns = torch.from_numpy(advantages + values)
@@ -120,7 +122,7 @@ class Learner(OnPolicyAlgorithm):
         masks, actions, acted_log_probs = map(torch.from_numpy, columns)
         log_probs = policy.distribution.log_prob(policy.outputs(features[:, 0]), masks, actions)
         weights = (log_probs - acted_log_probs).clamp(max=math.log(MAX_LAG_WEIGHT)).exp()
-        policy.observation_normalizer.update(join(observations))
+        policy.encoder.adapt(observations)
         policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
         real = advantages[is_step]
         return _Data(

@@ -3,7 +3,7 @@
 import copy
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,13 +18,37 @@ from gdgym.learn.rollout import Rollout, RolloutLog
 from gdgym.spec import BehaviorSpec
 
 
+@dataclass(frozen=True)
+class Match:
+    """One side learns, and these policies play all the others."""
+
+    side: int
+    opponents: Mapping[str, Policy]
+
+
+@dataclass
+class Record:
+    """How a match went. An episode is won if its last reward is positive."""
+
+    games: int = 0
+    wins: int = 0
+    opponent_games: int = 0
+    opponent_wins: int = 0
+
+    @property
+    def score(self) -> float:
+        """1 for a win, a half for a draw and 0 for a loss, on average."""
+        losses = self.opponent_wins / max(self.opponent_games, 1)
+        return (1 + self.wins / max(self.games, 1) - losses) / 2
+
+
 @dataclass
 class Outcomes:
     """What one behaviour's agents did while collecting."""
 
     steps: int = 0
     returns: list[float] = field(default_factory=list)
-    """Of each episode that ended."""
+    """Of each episode that a learning agent ended."""
     lengths: list[float] = field(default_factory=list)
 
 
@@ -34,6 +58,8 @@ class Harvest:
     outcomes: dict[str, Outcomes]
     stats: dict[str, float]
     """How much each of the scene's counters rose."""
+    records: list[Record]
+    """For each engine."""
 
     @property
     def steps(self) -> int:
@@ -50,12 +76,14 @@ class Collector:
         self,
         engines: Sequence[Engine],
         new_policy: Callable[[BehaviorSpec], Policy],
-        random: np.random.Generator | None,
+        random: np.random.Generator,
         stop: threading.Event,
         keep_observations: bool = True,
     ) -> None:
-        """With no generator, agents take their best actions. `stop` ends a collection early."""
+        """`stop` ends a collection early."""
         self.policies: dict[str, Policy] = {}
+        self.taking_best: Collection[str] = ()
+        """The behaviours whose learning agents do not sample."""
         self._stop = stop
         self._engines = engines
         self._new_policy = new_policy
@@ -65,6 +93,8 @@ class Collector:
         self._memories: dict[tuple[int, str], MemoryTable] = {}
         self._stats: dict[str, float] = {}
         self._outcomes: dict[str, Outcomes] = {}
+        self._matches: Sequence[Match | None] = ()
+        self._records: list[Record] = []
 
     def copy_weights(self, policies: Mapping[str, Policy]) -> None:
         """Not while collecting."""
@@ -74,12 +104,14 @@ class Collector:
             else:
                 self.policies[name] = copy.deepcopy(policy).cpu()
 
-    def collect(self, steps: int) -> Harvest:
+    def collect(self, steps: int, matches: Sequence[Match | None] = ()) -> Harvest:
         """Plays at least `steps` decisions. Each engine is left waiting on its next frame.
 
         So the next call's policies make all of its decisions, and none is stale.
         """
         self._outcomes = defaultdict(Outcomes)
+        self._matches = matches or [None] * len(self._engines)
+        self._records = [Record() for _ in self._engines]
         # The first frames were counted by the call that stopped at them.
         counted = True
         while steps > 0 and not self._stop.is_set():
@@ -90,54 +122,68 @@ class Collector:
                     self._outcomes[block.spec.name].steps += block.deciding
                     steps -= block.deciding
                     if not counted:
-                        self._count(block)
+                        self._count(index, block)
             counted = False
         for index, engine in enumerate(self._engines if not counted else ()):
             for block in engine.frame():
-                self._count(block)
+                self._count(index, block)
                 self._log(index, block, self._memory(index, block).recall(block), None)
         rollouts = {name: rollout for name, log in self._logs.items() if (rollout := log.take())}
-        return Harvest(rollouts, dict(self._outcomes), self._new_stats())
+        return Harvest(rollouts, dict(self._outcomes), self._new_stats(), self._records)
 
     def _decide(self, engine: int, block: Block) -> Floats:
-        memory = self._memory(engine, block)
+        name, memory = block.spec.name, self._memory(engine, block)
         states = memory.recall(block)
-        decision = self._policy(block.spec).decide(
-            block.deciding_observations,
-            block.masks,
-            states[block.ended :],
-            draw_noise(block.spec, block.deciding, self._random),
-        )
-        memory.store(block, decision.states)
+        inputs = (block.deciding_observations, block.masks, states[block.ended :])
+        noise = draw_noise(block.spec, block.deciding, self._random)
+        decision = self.policies[name].decide(*inputs, noise * (name not in self.taking_best))
         self._log(engine, block, states, decision)
-        return decision.actions
+        actions, new_states = decision.actions, decision.states
+        match = self._matches[engine]
+        learning = self._learning(engine, block)[block.ended :, None]
+        if match and not learning.all():
+            theirs = match.opponents.get(name, self.policies[name]).decide(*inputs, noise)
+            actions = np.where(learning, actions, theirs.actions)
+            new_states = np.where(learning, new_states, theirs.states)
+        memory.store(block, new_states)
+        return actions
+
+    def _learning(self, engine: int, block: Block) -> np.ndarray:
+        match = self._matches[engine]
+        return block.sides == match.side if match else np.ones(len(block.ids), bool)
 
     def _log(self, engine: int, block: Block, states: Floats, decision: Decision | None) -> None:
+        learning = self._learning(engine, block)
         if not self._keep_observations:
             block, states = replace(block, observations=[]), states[:, :0].copy()
-        self._logs[block.spec.name].add(engine, block, states, decision)
+        self._logs[block.spec.name].add(engine, block, states, decision, learning)
 
-    def _count(self, block: Block) -> None:
-        outcomes = self._outcomes[block.spec.name]
-        outcomes.returns += block.returns.tolist()
-        outcomes.lengths += block.lengths.tolist()
-
-    def _policy(self, spec: BehaviorSpec) -> Policy:
-        if spec.name not in self.policies:
-            self.policies[spec.name] = self._new_policy(spec)
-        return self.policies[spec.name]
+    def _count(self, engine: int, block: Block) -> None:
+        if not block.ended:
+            return
+        ours = self._learning(engine, block)[: block.ended]
+        outcomes, record = self._outcomes[block.spec.name], self._records[engine]
+        outcomes.returns += block.returns[ours].tolist()
+        outcomes.lengths += block.lengths[ours].tolist()
+        won = block.rewards[: block.ended] > 0
+        record.games += int(ours.sum())
+        record.wins += int(won[ours].sum())
+        record.opponent_games += int((~ours).sum())
+        record.opponent_wins += int(won[~ours].sum())
 
     def _memory(self, engine: int, block: Block) -> MemoryTable:
-        key = (engine, block.spec.name)
-        if key not in self._memories:
-            policy = self._policy(block.spec)
+        name = block.spec.name
+        if (engine, name) not in self._memories:
+            if name not in self.policies:
+                self.policies[name] = self._new_policy(block.spec)
+            policy = self.policies[name]
             if not policy.spec.fits(block.spec):
                 raise SceneError(
-                    f'"{block.spec.name}" {block.spec}, but its policy {policy.spec}. A behavior '
-                    "must be the same in every engine, and stay as it was when a run is resumed."
+                    f'"{name}" {block.spec}, but its policy {policy.spec}. A behavior must be the '
+                    "same in every engine and lesson, and stay as it was when a run is resumed."
                 )
-            self._memories[key] = MemoryTable(policy.network.memory)
-        return self._memories[key]
+            self._memories[engine, name] = MemoryTable(policy.state_size)
+        return self._memories[engine, name]
 
     def _new_stats(self) -> dict[str, float]:
         totals: dict[str, float] = defaultdict(float)

@@ -4,19 +4,24 @@ The graph is written directly. torch's exporters take seconds, need further pack
 between releases, and a run must not be lost to any of that. Every export is checked against torch.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from onnx import TensorProto
 from torch import nn
 
+from gdgym.bridge.frames import Observations
 from gdgym.errors import GdgymError
 from gdgym.learn.actions import MASK_PENALTY
+from gdgym.learn.encoder import OBSERVATION_LIMIT, PIXEL_SCALE
 from gdgym.learn.graph import Graph
 from gdgym.learn.model_file import METADATA_KEY, ModelCard, ModelFile, input_name
 from gdgym.learn.noise import draw_noise
-from gdgym.learn.policy import OBSERVATION_LIMIT, Policy
+from gdgym.learn.policy import Policy
 
 CHECK_ROWS = 64
 TOLERANCE = 1e-4
+PLAIN_OPERATORS: dict[type, str] = {nn.Tanh: "Tanh", nn.ReLU: "Relu", nn.Flatten: "Flatten"}
 
 
 def export_policy(policy: Policy, sample: bool) -> bytes:
@@ -29,48 +34,87 @@ def export_policy(policy: Policy, sample: bool) -> bytes:
 
 def _write_graph(policy: Policy) -> Graph:
     spec, graph = policy.spec, Graph()
-    value = graph.join([graph.input(input_name(entry), entry.shape) for entry in spec.observations])
+    observations = [graph.input(input_name(entry), entry.shape) for entry in spec.observations]
     noise = graph.input("noise", [spec.noise_width])
     mask = graph.input("mask", [spec.mask_width]) if spec.mask_width else ""
 
-    value = graph.apply("Sub", value, policy.observation_normalizer.mean)
-    value = graph.apply("Mul", value, policy.observation_normalizer.scale)
-    value = graph.apply("Clip", value, -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
-    remembered = ""
+    value = _write_encoder(graph, policy, observations)
+    next_state = ""
     if policy.memory:
-        remembered = _write_gru(graph, policy.memory, value)
+        state = graph.input("memory", [policy.state_size])
+        write = _write_lstm if isinstance(policy.memory, nn.LSTM) else _write_gru
+        remembered, next_state = write(graph, policy.memory, value, state)
         value = graph.join([value, remembered])
-    for layer in [*policy.layers.policy_net, policy.action_head]:
-        if isinstance(layer, nn.Linear):
-            value = graph.dense(value, layer.weight, layer.bias)
-        else:
-            value = graph.apply({nn.Tanh: "Tanh", nn.ReLU: "Relu"}[type(layer)], value)
+    value = _write_layers(graph, [*policy.layers.policy_net, policy.action_head], value)
 
     graph.output("action", _write_choice(graph, policy, value, noise, mask), spec.action_width)
     graph.output("distribution", value, spec.noise_width)
-    if remembered:
-        graph.output("next_memory", remembered, policy.network.memory)
+    if next_state:
+        graph.output("next_memory", next_state, policy.state_size)
     return graph
 
 
-def _write_gru(graph: Graph, gru: nn.GRU, value: str) -> str:
-    size = gru.hidden_size
-    state = graph.input("memory", [size])
-    weights = dict(gru.named_parameters())
+def _write_encoder(graph: Graph, policy: Policy, observations: list[str]) -> str:
+    encoder, parts = policy.encoder, []
+    if encoder.plain_indices:
+        flat = [
+            observations[i]
+            if len(policy.spec.observations[i].shape) == 1
+            else graph.apply("Flatten", observations[i])
+            for i in encoder.plain_indices
+        ]
+        value = graph.apply("Sub", graph.join(flat), encoder.normalizer.mean)
+        value = graph.apply("Mul", value, encoder.normalizer.scale)
+        parts.append(graph.apply("Clip", value, -OBSERVATION_LIMIT, OBSERVATION_LIMIT))
+    for index, layers in zip(encoder.image_indices, encoder.images, strict=True):
+        pixels = graph.apply("Mul", observations[index], PIXEL_SCALE)
+        parts.append(_write_layers(graph, layers.children(), pixels))
+    return graph.join(parts)
 
-    def gate(index: int, side: str, source: str) -> str:
-        rows = slice(index * size, (index + 1) * size)
-        return graph.dense(
-            source, weights[f"weight_{side}_l0"][rows], weights[f"bias_{side}_l0"][rows]
-        )
 
-    reset, keep = (
-        graph.apply("Sigmoid", graph.apply("Add", gate(i, "ih", value), gate(i, "hh", state)))
-        for i in (0, 1)
+def _write_layers(graph: Graph, layers: Iterable[nn.Module], value: str) -> str:
+    for layer in layers:
+        if isinstance(layer, nn.Linear):
+            value = graph.dense(value, layer.weight, layer.bias)
+        elif isinstance(layer, nn.Conv2d):
+            shape = {"strides": layer.stride, "pads": 2 * tuple(layer.padding)}
+            value = graph.apply("Conv", value, *layer.parameters(), **shape)
+        else:
+            value = graph.apply(PLAIN_OPERATORS[type(layer)], value)
+    return value
+
+
+def _gate(graph: Graph, cell: nn.RNNBase, index: int, side: str, source: str) -> str:
+    """One gate's share of the product with the input ("ih") or with the state ("hh")."""
+    rows = slice(index * cell.hidden_size, (index + 1) * cell.hidden_size)
+    weight, bias = (cell.get_parameter(f"{kind}_{side}_l0")[rows] for kind in ("weight", "bias"))
+    return graph.dense(source, weight, bias)
+
+
+def _whole_gate(graph: Graph, cell: nn.RNNBase, index: int, value: str, state: str) -> str:
+    halves = _gate(graph, cell, index, "ih", value), _gate(graph, cell, index, "hh", state)
+    return graph.apply("Add", *halves)
+
+
+def _write_gru(graph: Graph, gru: nn.RNNBase, value: str, state: str) -> tuple[str, str]:
+    """Returns the output and the next state."""
+    reset, keep = (graph.apply("Sigmoid", _whole_gate(graph, gru, i, value, state)) for i in (0, 1))
+    recalled = graph.apply("Mul", reset, _gate(graph, gru, 2, "hh", state))
+    fresh = graph.apply("Tanh", graph.apply("Add", _gate(graph, gru, 2, "ih", value), recalled))
+    output = graph.apply("Add", fresh, graph.apply("Mul", keep, graph.apply("Sub", state, fresh)))
+    return output, output
+
+
+def _write_lstm(graph: Graph, lstm: nn.RNNBase, value: str, state: str) -> tuple[str, str]:
+    size = lstm.hidden_size
+    output, cell = (graph.columns(state, slice(at, at + size), 2 * size) for at in (0, size))
+    admit, keep, fresh, show = (
+        graph.apply(activation, _whole_gate(graph, lstm, index, value, output))
+        for index, activation in enumerate(["Sigmoid", "Sigmoid", "Tanh", "Sigmoid"])
     )
-    recalled = graph.apply("Mul", reset, gate(2, "hh", state))
-    fresh = graph.apply("Tanh", graph.apply("Add", gate(2, "ih", value), recalled))
-    return graph.apply("Add", fresh, graph.apply("Mul", keep, graph.apply("Sub", state, fresh)))
+    cell = graph.apply("Add", graph.apply("Mul", keep, cell), graph.apply("Mul", admit, fresh))
+    output = graph.apply("Mul", show, graph.apply("Tanh", cell))
+    return output, graph.join([output, cell])
 
 
 def _write_choice(graph: Graph, policy: Policy, outputs: str, noise: str, mask: str) -> str:
@@ -91,17 +135,14 @@ def _write_choice(graph: Graph, policy: Policy, outputs: str, noise: str, mask: 
 
 def _check(policy: Policy, model: ModelFile) -> None:
     spec, random = policy.spec, np.random.default_rng(0)
-    mean, scale = policy.observation_normalizer.mean, policy.observation_normalizer.scale
-    typical = random.standard_normal((CHECK_ROWS, len(mean)), np.float32) / scale.numpy()
-    edges = np.cumsum([entry.size for entry in spec.observations])[:-1]
     masks = (random.random((CHECK_ROWS, spec.mask_width)) < 0.7).astype(np.uint8)
     for place in policy.distribution.places:
         if place.is_discrete:
             masks[:, place.own.start] |= ~masks[:, place.own].any(axis=1)
     inputs = (
-        np.split(typical + mean.numpy(), edges, axis=1),
+        _typical_observations(policy, random),
         masks,
-        random.uniform(-1, 1, (CHECK_ROWS, policy.network.memory)).astype(np.float32),
+        random.uniform(-1, 1, (CHECK_ROWS, policy.state_size)).astype(np.float32),
         draw_noise(spec, CHECK_ROWS, random),
     )
     expected = policy.decide(*inputs)
@@ -113,3 +154,17 @@ def _check(policy: Policy, model: ModelFile) -> None:
             f'The export of "{spec.name}" differs from the trained policy by {error.max():.2g}, so '
             "no model file was replaced. The checkpoint is intact: please report this."
         )
+
+
+def _typical_observations(policy: Policy, random: np.random.Generator) -> Observations:
+    normalizer = policy.encoder.normalizer
+    standard = random.standard_normal((CHECK_ROWS, len(normalizer.mean)), np.float32)
+    plain = standard / normalizer.scale.numpy() + normalizer.mean.numpy()
+    columns: Observations = []
+    for entry in policy.spec.observations:
+        if entry.is_image:
+            columns.append(random.integers(0, 256, (CHECK_ROWS, entry.size), np.uint8))
+        else:
+            columns.append(plain[:, : entry.size])
+            plain = plain[:, entry.size :]
+    return columns

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +12,11 @@ from torch import Tensor, nn
 
 from gdgym.bridge.frames import Floats, Observations
 from gdgym.learn.actions import ActionDistribution
+from gdgym.learn.encoder import Encoder
 from gdgym.learn.normalizer import Normalizer
 from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec
 
-OBSERVATION_LIMIT = 10.0
 PLAY_SPREAD = 0.75
 ACTIVATIONS: dict[str, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
 
@@ -39,12 +39,18 @@ class Policy(nn.Module):
         super().__init__()
         self.spec = spec
         self.network = network
-        inputs = sum(observation.size for observation in spec.observations)
-        self.observation_normalizer = Normalizer(inputs)
+        self.encoder = Encoder(spec)
         self.value_normalizer = Normalizer(1)
-        self.memory = nn.GRU(inputs, network.memory, batch_first=True) if network.memory else None
+        self.memory: nn.GRU | nn.LSTM | None = None
+        self.state_size = network.memory
+        if network.memory and network.memory_type == "lstm":
+            self.memory = nn.LSTM(self.encoder.size, network.memory, batch_first=True)
+            self.state_size *= 2  # Its output, and then its cell.
+        elif network.memory:
+            self.memory = nn.GRU(self.encoder.size, network.memory, batch_first=True)
+        inputs = self.encoder.size + network.memory
         self.layers = MlpExtractor(
-            inputs + network.memory, list(network.hidden), ACTIVATIONS[network.activation], "cpu"
+            inputs, list(network.hidden), ACTIVATIONS[network.activation], "cpu"
         )
         self.action_head = nn.Linear(self.layers.latent_dim_pi, spec.noise_width)
         self.value_head = nn.Linear(self.layers.latent_dim_vf, 1)
@@ -56,11 +62,15 @@ class Policy(nn.Module):
 
         Returns the features of each step, and the state after the last.
         """
-        features = self.observation_normalizer(join(observations))
-        features = features.clamp(-OBSERVATION_LIMIT, OBSERVATION_LIMIT)
+        features = self.encoder(observations)
         if self.memory is None:
             return features, states
-        remembered, last = self.memory(features, states[None].contiguous())
+        if isinstance(self.memory, nn.LSTM):
+            output, cell = (half.contiguous() for half in states[None].chunk(2, -1))
+            remembered, halves = self.memory(features, (output, cell))
+            last = torch.cat(halves, -1)
+        else:
+            remembered, last = self.memory(features, states[None].contiguous())
         return torch.cat([features, remembered], -1), last[0]
 
     def outputs(self, features: Tensor) -> Tensor:
@@ -95,6 +105,12 @@ class Policy(nn.Module):
         calmer.distribution.log_std.data += math.log(PLAY_SPREAD)
         return calmer
 
+    def to_arrays(self, prefix: str) -> dict[str, np.ndarray]:
+        return {prefix + name: value.cpu().numpy() for name, value in self.state_dict().items()}
+
+    def load_arrays(self, arrays: Mapping[str, np.ndarray], prefix: str) -> None:
+        self.load_state_dict(tensors_under(arrays, prefix))
+
     def _initialize(self, generator: torch.Generator) -> None:
         # Orthogonal, with stable-baselines3's gains, but from a private generator.
         gains: dict[object, float] = {
@@ -110,5 +126,6 @@ class Policy(nn.Module):
                     nn.init.zeros_(parameter)
 
 
-def join(observations: Sequence[Tensor]) -> Tensor:
-    return torch.cat([column.float() for column in observations], -1)
+def tensors_under(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, Tensor]:
+    found = {name: array for name, array in arrays.items() if name.startswith(prefix)}
+    return {name.removeprefix(prefix): torch.tensor(array) for name, array in found.items()}

@@ -74,10 +74,17 @@ class RolloutLog:
     def __init__(self) -> None:
         self._chunks: list[list[np.ndarray]] = []
 
-    def add(self, engine: int, block: Block, states: Floats, decision: Decision | None) -> None:
-        """With no decision, the deciding rows only close their agents' trajectories."""
+    def add(
+        self,
+        engine: int,
+        block: Block,
+        states: Floats,
+        decision: Decision | None,
+        learning: np.ndarray,
+    ) -> None:
+        """A deciding row that has no decision, or is not `learning`, only closes a trajectory."""
         rows, ended = len(block.ids), block.ended
-        kinds = np.full(rows, Row.DECIDED if decision else Row.CUT, np.int8)
+        kinds = np.where(learning & bool(decision), Row.DECIDED, Row.CUT).astype(np.int8)
         kinds[:ended] = np.where(block.terminated, Row.TERMINATED, Row.CUT)
         masks = np.ones((rows, block.spec.mask_width), np.uint8)
         masks[ended:] = block.masks

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Algorithm = Literal["ppo", "a2c"]
 
+MAX_ROLLOUT_VALUES = 1 << 26
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -19,6 +21,7 @@ class NetworkSettings(Settings):
     activation: Literal["relu", "tanh"] = "relu"
     memory: int = Field(default=0, ge=0, le=2048)
     """The size of the state carried between decisions. 0 means none."""
+    memory_type: Literal["gru", "lstm"] = "gru"
 
 
 class LearningSettings(Settings):
@@ -42,13 +45,14 @@ class LearningSettings(Settings):
     sequence_length: int = Field(default=32, ge=1, le=1024)
     """How many decisions the gradient of a memory reaches back."""
 
-    def completed(self, algorithm: Algorithm, agents: int) -> Self:
-        """Fills in the defaults, given how many agents are learning in all."""
+    def completed(self, algorithm: Algorithm, agents: int, observation_size: int = 1) -> Self:
+        """Fills in the defaults, given how many agents learn in all, and their largest input."""
         if algorithm == "ppo":
             rollout = min(max(32 * agents, 2048), 16384)
             defaults = {"learning_rate": 3e-3, "epochs": 3, "minibatches": 16}
         else:
             rollout = min(max(4 * agents, 64), 4096)
             defaults = {"learning_rate": 3e-3, "epochs": 1, "minibatches": 1}
+        rollout = min(rollout, max(MAX_ROLLOUT_VALUES // observation_size, 256))
         chosen = self.model_dump(exclude_none=True)
         return self.model_copy(update=defaults | {"rollout_steps": rollout} | chosen)

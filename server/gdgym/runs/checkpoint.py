@@ -19,11 +19,19 @@ METADATA_KEY = "gdgym"
 Arrays = dict[str, np.ndarray]
 
 
+class LeagueState(BaseModel):
+    rating: float = 1200.0
+    pool_ratings: list[float] = []
+    snapshot_step: int = 0
+
+
 class RunState(BaseModel):
     format: Literal[1] = 1
     config: dict[str, Any]
     steps: int = 0
     seconds: float = 0.0
+    lesson: int = 0
+    league: LeagueState = LeagueState()
     behaviors: list[BehaviorSpec] = []
     curves: dict[str, list[tuple[int, float]]] = {}
     """For each plotted quantity, its value by step."""

@@ -1,21 +1,86 @@
-"""A run's settings, from a TOML file and the command line."""
+"""A run's settings."""
 
 import os
-import tomllib
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import (
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_validator,
+)
 
 from gdgym.engine.engine import DEFAULT_TIMEOUT
-from gdgym.engine.launch import Launch, param_text
-from gdgym.errors import GdgymError, suggest
+from gdgym.engine.launch import Launch
 from gdgym.learn.settings import Algorithm, LearningSettings, NetworkSettings, Settings
 
 DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
+
+
+Scalar = bool | int | float | str
+
+
+class Range(Settings):
+    """A parameter that is drawn anew, uniformly, at each read."""
+
+    min: float
+    max: float
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.min > self.max:
+            raise ValueError("min must not be above max")
+        return self
+
+
+def _kind_of_param(value: object) -> str:
+    return (
+        "range" if isinstance(value, dict | Range) else "list" if isinstance(value, list) else "one"
+    )
+
+
+Params = dict[
+    str,
+    Annotated[
+        Annotated[Scalar, Tag("one")]
+        | Annotated[list[Scalar], Field(min_length=1), Tag("list")]
+        | Annotated[Range, Tag("range")],
+        Discriminator(_kind_of_param),
+    ],
+]
+
+
+def _for_the_game(value: Scalar | list[Scalar] | Range) -> Any:
+    """Values travel as text, spelled as GDScript reads them."""
+    if isinstance(value, Range):
+        return value.model_dump()
+    if isinstance(value, list):
+        return [_for_the_game(item) for item in value]
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+class Lesson(Settings):
+    """It ends when either of its conditions is met."""
+
+    params: Params
+    until_return: float | None = None
+    until_progress: float | None = Field(default=None, gt=0, le=1)
+    behavior: str | None = None
+    episodes: int = Field(default=100, ge=1, le=1_000_000)
+
+
+class SelfPlaySettings(Settings):
+    pool_size: int = Field(default=10, ge=1, le=1000)
+    snapshot_steps: int = Field(default=100_000, ge=1)
+    latest_share: float = Field(default=0.5, ge=0, le=1)
+
+
+class BehaviorConfig(Settings):
+    network: NetworkSettings = NetworkSettings()
+    learning: LearningSettings = LearningSettings()
 
 
 class SceneConfig(Settings):
@@ -24,24 +89,56 @@ class SceneConfig(Settings):
     seed: int = Field(default=0, ge=0, lt=1 << 31)
     arenas: int | None = Field(default=None, ge=1, le=65536)
     timeout: float = Field(default=DEFAULT_TIMEOUT, gt=0, le=1e6)
-    params: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    params: Params = Field(default_factory=dict)
 
     def launch(self) -> Launch:
-        params = {name: param_text(value) for name, value in self.params.items()}
+        params = {name: _for_the_game(value) for name, value in self.params.items()}
         settings: Launch = {"seed": self.seed, "params": params}
         if self.arenas:
             settings["arenas"] = self.arenas
         return settings
 
 
-class TrainConfig(SceneConfig):
+class TrainConfig(SceneConfig, BehaviorConfig):
     algo: Algorithm = "ppo"
     steps: int | None = Field(default=None, ge=1)
     seconds: float | None = Field(default=None, gt=0)
     engines: int | None = Field(default=None, ge=1, le=256)
     port: int = Field(default=0, ge=0, le=65535)
-    network: NetworkSettings = NetworkSettings()
-    learning: LearningSettings = LearningSettings()
+    sample: bool | None = None
+    """Whether the models sample their actions. None leaves it to a trial."""
+    behaviors: dict[str, BehaviorConfig] = Field(default_factory=dict)
+    curriculum: list[Lesson] = Field(default_factory=list)
+    self_play: SelfPlaySettings | None = None
+
+    @field_validator("curriculum")
+    @classmethod
+    def _lessons_end(cls, lessons: list[Lesson]) -> list[Lesson]:
+        for number, lesson in enumerate(lessons[:-1], 1):
+            if lesson.until_return is None and lesson.until_progress is None:
+                raise ValueError(
+                    f"lesson {number} never ends: give it until_return or until_progress"
+                )
+        return lessons
+
+    @field_validator("behaviors")
+    @classmethod
+    def _share_a_rollout(cls, behaviors: dict[str, BehaviorConfig]) -> dict[str, BehaviorConfig]:
+        if any(own.learning.rollout_steps for own in behaviors.values()):
+            raise ValueError("all behaviors share one rollout: set rollout_steps under [learning]")
+        return behaviors
+
+    def for_behavior(self, name: str) -> BehaviorConfig:
+        shared = self.model_dump(include={"network", "learning"})
+        own = self.behaviors.get(name, BehaviorConfig()).model_dump(exclude_unset=True)
+        return BehaviorConfig.model_validate(merge(shared, own))
+
+    def launch_for(self, lesson: int) -> Launch:
+        """A lesson amends those before it. `params`, which the command line sets, wins over all."""
+        params: Params = {}
+        for entry in self.curriculum[: lesson + 1]:
+            params |= entry.params
+        return self.model_copy(update={"params": params | self.params}).launch()
 
     @property
     def step_limit(self) -> int | None:
@@ -55,17 +152,6 @@ class TrainConfig(SceneConfig):
         return self.engines or min(cores if cores <= 3 else cores - 1, MAX_DEFAULT_ENGINES)
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise GdgymError(f"Cannot read the config {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise GdgymError(f"The config {path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise GdgymError(f"The config {path} is not valid TOML: {error}.") from error
-
-
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Later layers win, table by table. None means not given."""
     merged: dict[str, Any] = {}
@@ -76,36 +162,3 @@ def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
             elif value is not None:
                 merged[key] = value
     return merged
-
-
-Config = TypeVar("Config", bound=SceneConfig)
-
-
-def validate(kind: type[Config], values: Mapping[str, Any]) -> Config:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        raise GdgymError(_explain(kind, error.errors()[0])) from None
-
-
-def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:
-    where = ".".join(map(str, error["loc"][:2]))
-    if error["type"] != "extra_forbidden":
-        return f"The setting {where} is {error['input']!r}. {error['msg']}."
-    # By last name, so that a key in the wrong table is found too.
-    known = {name.rpartition(".")[2]: name for name in _setting_names(kind)}
-    hint = suggest(str(error["loc"][-1]), known)
-    for short, full in known.items():
-        table = full.rpartition(".")[0]
-        place = f" under [{table}]" if table else " at the top" if len(error["loc"]) > 1 else ""
-        hint = hint.replace(f'"{short}"?', f'"{short}"{place}?')
-    return f'There is no setting "{where}". {hint}'
-
-
-def _setting_names(kind: type[BaseModel]) -> list[str]:
-    names = []
-    for name, field in kind.model_fields.items():
-        names.append(name)
-        if isinstance(field.default, BaseModel):
-            names += [f"{name}.{inner}" for inner in _setting_names(type(field.default))]
-    return names

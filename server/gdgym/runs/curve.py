@@ -27,6 +27,7 @@ def draw_curves(curves: Curves) -> bytes:
         axes.plot(steps, values, color="#2f7fd0", marker="." if len(steps) < 20 else "")
         group, _, name = tag.partition("/")
         title = f"{group}: mean return" if name == "return" else f"{name} {group}"
+        title = title.removesuffix(" run")
         axes.set_title(title, parse_math=False)
         axes.set_xlabel("steps")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -20,6 +20,7 @@ Curves = dict[str, list[tuple[int, float]]]
 class Metrics:
     def __init__(self, folder: Path, curves: Curves) -> None:
         self.curves = curves
+        self.gauges: dict[str, float] = {}
         self._folder = folder
         self._board: TensorBoardOutputFormat | None = None
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT_EPISODES))
@@ -55,6 +56,7 @@ class Metrics:
         # Not before now, so that a run that fails at once leaves nothing behind.
         self._board = self._board or TensorBoardOutputFormat(str(self._folder))
         plotted = {f"{name}/return": value for name, value in self.mean_returns.items()}
+        plotted |= {f"run/{name}": value for name, value in self.gauges.items()}
         for name, amount in self._counts.items():
             plotted[f"per 1,000 steps/{name}"] = 1000 * amount / self._unwritten
         lengths = {f"{name}/episode_length": fmean(v) for name, v in self._lengths.items() if v}

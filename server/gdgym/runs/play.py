@@ -1,10 +1,9 @@
 """Shows a game in a window, with no Python in the loop."""
 
-import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from gdgym.engine.display import has_display
 from gdgym.engine.game import Game
 from gdgym.engine.solo import run_in_window
 from gdgym.errors import GdgymError
@@ -23,7 +22,7 @@ def play(
     echo: Callable[[str], None],
 ) -> None:
     """Returns when the window is closed, or after `seconds` of game time."""
-    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+    if not has_display():
         raise GdgymError(
             "There is no display to open a window on. Use `gdgym eval` to score a model, or "
             "`xvfb-run gdgym play ... --record video.avi --seconds 10` to film it."

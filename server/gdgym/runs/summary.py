@@ -11,6 +11,8 @@ class Progress:
     steps: int
     steps_per_second: float
     mean_returns: dict[str, float]
+    gauges: dict[str, float]
+    """The lesson and the Elo rating, where there are any."""
 
 
 class BehaviorSummary(BaseModel):
@@ -31,6 +33,9 @@ class Summary(BaseModel):
     steps_per_second: float
     engine_restarts: int
     interrupted: bool
+    lesson: int | None
+    """Counted from 1."""
+    elo: float | None
     behaviors: dict[str, BehaviorSummary]
     config: dict[str, object]
     """Every setting, defaults included."""

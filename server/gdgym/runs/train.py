@@ -5,21 +5,25 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from gdgym.engine.bundled import MODELS
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
 from gdgym.errors import GdgymError
 from gdgym.runs.checkpoint import Checkpoint
-from gdgym.runs.config import TrainConfig, merge, validate
+from gdgym.runs.config import TrainConfig, merge
+from gdgym.runs.config_file import read_toml, validate
 from gdgym.runs.folder import CHECKPOINT, claim_folder, latest_folder
 from gdgym.runs.seeds import derive_seed
 from gdgym.runs.summary import Progress, Summary
 
 EDITOR_RUN_NAME = "editor"
+LIMITS = {"steps", "seconds"}
 
 
 def train(
     game: str | None,
     settings: Mapping[str, Any],
+    config_file: Path | None = None,
     out: Path | None = None,
     resume: bool = False,
     godot: Path | None = None,
@@ -27,10 +31,16 @@ def train(
 ) -> Summary:
     """Trains `game`, or with None whichever game the editor plays next.
 
-    `settings` has the keys of a config file. When resuming, they amend the run's own.
+    `settings` has the keys of a config file, and amends it. With no file, an example has its own,
+    and a resumed run keeps what it had.
     """
-    config = validate(TrainConfig, settings)
+    if config_file:
+        settings = _amended(read_toml(config_file), settings)
+    validate(TrainConfig, settings)  # Before the wait for Godot.
     prepared = prepare_game(game, godot) if game else None
+    if prepared and prepared.is_example and not (config_file or resume):
+        settings = _amended(read_toml(MODELS / prepared.name / "config.toml"), settings)
+    config = validate(TrainConfig, settings)
     name = prepared.name if prepared else EDITOR_RUN_NAME
     if resume and out is None:
         out = latest_folder(name)
@@ -40,7 +50,7 @@ def train(
             config = _resumed_config(start, settings)
         engines = []
         for index in range(config.engine_count if prepared else 1):
-            launch = config.launch()
+            launch = config.launch_for(start.state.lesson if start else 0)
             launch["seed"] = derive_seed(
                 config.seed, "engine", index, start.state.steps if start else 0
             )
@@ -53,14 +63,20 @@ def train(
         return Trainer(engines, config, folder, start).run(report)
 
 
+def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A new limit replaces both of the old ones."""
+    if changes.keys() & LIMITS:
+        base = {key: value for key, value in base.items() if key not in LIMITS}
+    return merge(base, changes)
+
+
 def _resumed_config(start: Checkpoint, settings: Mapping[str, Any]) -> TrainConfig:
     state = start.state
-    earlier = dict(state.config)
-    if "steps" in settings or "seconds" in settings:
-        earlier |= {"steps": None, "seconds": None}
-    config = validate(TrainConfig, merge(earlier, settings))
-    if config.network != validate(TrainConfig, state.config).network:
-        raise GdgymError("A resumed run cannot change its [network]. Start a new run instead.")
+    earlier = validate(TrainConfig, state.config)
+    config = validate(TrainConfig, _amended(state.config, settings))
+    for spec in state.behaviors:
+        if config.for_behavior(spec.name).network != earlier.for_behavior(spec.name).network:
+            raise GdgymError("A resumed run cannot change its [network]. Start a new run instead.")
     steps_left = config.step_limit is None or config.step_limit > state.steps
     if not steps_left or (config.seconds is not None and config.seconds <= state.seconds):
         raise GdgymError(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,20 +13,15 @@ import torch
 
 from gdgym.engine.engine import Engine
 from gdgym.errors import GdgymError
-from gdgym.learn.algorithms import LEARNERS, Learner
+from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.collector import Collector, Harvest
-from gdgym.learn.export import export_policy
-from gdgym.learn.policy import Policy
-from gdgym.runs import folder as files
-from gdgym.runs.checkpoint import Checkpoint, RunState
+from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig
-from gdgym.runs.curve import draw_curves
 from gdgym.runs.interrupt import on_interrupt, unwind
-from gdgym.runs.metrics import Metrics
-from gdgym.runs.seeds import derive_seed
-from gdgym.runs.summary import BehaviorSummary, Progress, Summary
-from gdgym.runs.trial import prefers_sampling, run_trials
-from gdgym.spec import BehaviorSpec
+from gdgym.runs.league import RatedMatch
+from gdgym.runs.run import Run
+from gdgym.runs.summary import Progress, Summary
+from gdgym.runs.trial import run_trials
 
 SAVE_SECONDS = 50.0
 
@@ -36,6 +32,15 @@ def _use_one_core() -> None:
     torch.get_num_threads()  # Applies the setting to this thread's own maths library.
 
 
+@dataclass(frozen=True)
+class _Collection:
+    """A rollout that is being played, and on what terms."""
+
+    harvest: Future[Harvest]
+    lesson: int
+    matches: list[RatedMatch | None]
+
+
 class Trainer:
     """Trains every behaviour in the engines' scene, each to its own file in `folder`."""
 
@@ -43,46 +48,45 @@ class Trainer:
         self, engines: Sequence[Engine], config: TrainConfig, folder: Path, start: Checkpoint | None
     ) -> None:
         _use_one_core()
-        agents = sum(sum(engine.tally().agents.values()) for engine in engines)
-        learning = config.learning.completed(config.algo, agents)
-        self._config = config.model_copy(update={"learning": learning})
+        scenes = [engine.tally() for engine in engines]
+        self._run = Run(config, folder, start, scenes, [b.spec for b in engines[0].frame()])
         self._engines = engines
-        self._folder = folder
         self._stop = threading.Event()
-        self._learners: dict[str, Learner] = {}
-        self._trials: dict[str, dict[str, float]] = {}
-        self._state = start.state.model_copy() if start else RunState(config={})
-        self._state.config = config.model_dump(exclude_unset=True)
-        for spec in self._state.behaviors if start else ():
-            self._learner(spec).load_arrays(start.arrays[spec.name] if start else {})
-        for block in engines[0].frame():
-            self._learner(block.spec)
-        self._metrics = Metrics(folder / files.TENSORBOARD, self._state.curves)
-
-    @property
-    def policies(self) -> dict[str, Policy]:
-        return {name: learner.network for name, learner in self._learners.items()}
+        self._thread = ThreadPoolExecutor(1, "collector", _use_one_core)
+        self._lesson = self._run.curriculum.lesson
+        self._collector = self._new_collector()
+        self._clock_origin = 0.0
 
     def run(self, report: Callable[[Progress], None]) -> Summary:
         """Trains to the limit or until interrupted. Whatever ends it, the work so far is saved."""
-        first_step = self._state.steps
-        with closing(self._metrics):
+        run, first_step = self._run, self._run.state.steps
+        with closing(run.metrics):
             try:
                 with on_interrupt(self._ask_to_stop):
                     self._train(report)
-                    if not self._stop.is_set():
-                        self._save()
-                        self._compare_ways_of_acting()
+                    if run.config.sample is None and not self._stop.is_set():
+                        run.save()
+                        run.trials = run_trials(
+                            self._engines,
+                            run.policies,
+                            run.new_policy,
+                            run.state.steps,
+                            run.config,
+                            self._stop,
+                        )
             except (Exception, KeyboardInterrupt) as error:
-                if self._state.steps == first_step:
+                self._stop.set()
+                if run.state.steps == first_step:
                     raise
-                summary = self._finish(interrupted=True)
+                summary = run.finish(interrupted=True)
                 if isinstance(error, KeyboardInterrupt):
                     return summary
                 if isinstance(error, GdgymError):
-                    error.args = (f"{error}\nThe training so far is in {self._folder}.",)
+                    error.args = (f"{error}\nThe training so far is in {run.folder}.",)
                 raise
-            return self._finish(interrupted=self._stop.is_set())
+            finally:
+                self._thread.shutdown(wait=False)  # Its game may be stuck.
+            return run.finish(interrupted=self._stop.is_set())
 
     def _ask_to_stop(self) -> None:
         """Stops between updates. Asked again, it gives up on a game that is stuck."""
@@ -90,126 +94,83 @@ class Trainer:
             unwind()
         self._stop.set()
 
-    def _compare_ways_of_acting(self) -> None:
-        self._trials = run_trials(
-            self._engines,
-            self.policies,
-            self._new_policy,
-            self._state.steps,
-            self._config,
-            self._stop,
-        )
-
     def _train(self, report: Callable[[Progress], None]) -> None:
-        config, state = self._config, self._state
-        random = np.random.default_rng(derive_seed(config.seed, "noise", state.steps))
-        collector = Collector(self._engines, self._new_policy, random, self._stop)
-        began = saved = time.perf_counter()
-        earlier_seconds = state.seconds
-        # Not a `with` block, which would wait for a collector whose game is stuck.
-        thread = ThreadPoolExecutor(1, "collector", _use_one_core)
+        run, state = self._run, self._run.state
+        saved = time.perf_counter()
+        self._clock_origin = saved - state.seconds
+        overlap = LEARNERS[run.config.algo].policy_lag > 0
+        upcoming = self._collect_after(state.steps)
+        while current := upcoming:
+            # In short waits, since on Windows an endless one would ignore Ctrl+C.
+            while not wait([current.harvest], 0.2).done:
+                pass
+            harvest = current.harvest.result()
+            for policy in self._collector.policies.values():
+                run.learner(policy.spec)
+            if overlap:
+                upcoming = self._collect_after(state.steps + harvest.steps)
+            self._learn(harvest, current)
+            state.seconds = time.perf_counter() - self._clock_origin
+            rate = state.steps / state.seconds
+            report(
+                Progress(
+                    self._fraction(),
+                    state.steps,
+                    rate,
+                    run.metrics.mean_returns,
+                    run.metrics.gauges,
+                )
+            )
+            if time.perf_counter() - saved > SAVE_SECONDS:
+                run.save()
+                saved = time.perf_counter()
+            if not overlap:
+                upcoming = self._collect_after(state.steps)
 
-        def collect_after(steps: int) -> Future[Harvest] | None:
-            state.seconds = earlier_seconds + time.perf_counter() - began
-            size = self._next_rollout(steps)
-            if size <= 0 or self._stop.is_set():
-                return None
-            collector.copy_weights(self.policies)
-            return thread.submit(collector.collect, size)
-
-        overlap = LEARNERS[config.algo].policy_lag > 0
-        upcoming = collect_after(state.steps)
-        try:
-            while upcoming:
-                while not wait([upcoming], 0.2).done:  # An endless wait ignores Ctrl+C on Windows.
-                    pass
-                harvest = upcoming.result()
-                specs = {name: policy.spec for name, policy in collector.policies.items()}
-                upcoming = collect_after(state.steps + harvest.steps) if overlap else None
-                self._learn(harvest, specs)
-                state.seconds = earlier_seconds + time.perf_counter() - began
-                rate = state.steps / state.seconds
-                report(Progress(self._fraction(), state.steps, rate, self._metrics.mean_returns))
-                if time.perf_counter() - saved > SAVE_SECONDS:
-                    self._save()
-                    saved = time.perf_counter()
-                if not overlap:
-                    upcoming = collect_after(state.steps)
-        except BaseException:
-            self._stop.set()
-            raise
-        finally:
-            thread.shutdown(wait=False)
-
-    def _next_rollout(self, steps: int) -> int:
-        """How many steps to collect once `steps` are in hand. 0 when the run is over."""
-        config, state = self._config, self._state
+    def _collect_after(self, steps: int) -> _Collection | None:
+        """Starts the rollout that follows `steps`, unless the run is over."""
+        run, config = self._run, self._run.config
         size = config.learning.rollout_steps or 0
         if config.step_limit:
             size = min(size, config.step_limit - steps)
-        if config.seconds and steps:
-            # Leave time to collect it and learn from it, so that the limit is not overrun.
-            size = size if state.seconds * (1 + 3 * size / steps) < config.seconds else 0
-        return size
+        # Leave time to collect it and learn from it, so that the limit is not overrun.
+        needed = (time.perf_counter() - self._clock_origin) * (1 + 3 * size / steps) if steps else 0
+        if size <= 0 or needed > (config.seconds or np.inf) or self._stop.is_set():
+            return None
+        if run.curriculum.lesson != self._lesson:
+            self._begin_lesson(run.curriculum.lesson)
+        self._collector.copy_weights(run.policies)
+        matches = run.league.arrange(run.policies, steps, len(self._engines)) if run.league else []
+        harvest = self._thread.submit(self._collector.collect, size, matches)
+        return _Collection(harvest, self._lesson, matches)
 
-    def _learn(self, harvest: Harvest, specs: dict[str, BehaviorSpec]) -> None:
+    def _begin_lesson(self, lesson: int) -> None:
+        """Loads the scenes afresh, so that a parameter which is read only once changes too."""
+        self._lesson = lesson
+        params = self._run.config.launch_for(lesson)["params"]
+        for index, engine in enumerate(self._engines):
+            engine.reset({"params": params, "seed": self._run.seed_for("lesson", index)})
+        self._collector = self._new_collector()
+
+    def _new_collector(self) -> Collector:
+        random = np.random.default_rng(self._run.seed_for("noise"))
+        return Collector(self._engines, self._run.new_policy, random, self._stop)
+
+    def _learn(self, harvest: Harvest, terms: _Collection) -> None:
+        run = self._run
         reports = {
-            name: self._learner(specs[name]).update(rollout, self._fraction())
+            name: run.learner(run.policies[name].spec).update(rollout, self._fraction())
             for name, rollout in harvest.rollouts.items()
         }
-        self._state.steps += harvest.steps
-        self._metrics.record(self._state.steps, harvest, reports)
+        run.state.steps += harvest.steps
+        run.curriculum.record(terms.lesson, harvest.outcomes, self._fraction())
+        if run.config.curriculum:
+            run.metrics.gauges["lesson"] = terms.lesson + 1
+        if run.league:
+            run.metrics.gauges["Elo"] = run.league.rate(terms.matches, harvest.records)
+        run.metrics.record(run.state.steps, harvest, reports)
 
     def _fraction(self) -> float:
-        by_steps = self._state.steps / (self._config.step_limit or np.inf)
-        return min(max(by_steps, self._state.seconds / (self._config.seconds or np.inf)), 1.0)
-
-    def _new_policy(self, spec: BehaviorSpec) -> Policy:
-        return Policy(
-            spec, self._config.network, derive_seed(self._config.seed, "weights", spec.name)
-        )
-
-    def _learner(self, spec: BehaviorSpec) -> Learner:
-        if spec.name not in self._learners:
-            seed = derive_seed(self._config.seed, "batches", spec.name, self._state.steps)
-            learner = LEARNERS[self._config.algo]
-            self._learners[spec.name] = learner(self._new_policy(spec), self._config.learning, seed)
-        return self._learners[spec.name]
-
-    def _samples(self, name: str) -> bool:
-        return prefers_sampling(self._trials.get(name, {}))
-
-    def _save(self) -> None:
-        self._metrics.flush()
-        self._state.behaviors = [policy.spec for policy in self.policies.values()]
-        arrays = {name: learner.to_arrays() for name, learner in self._learners.items()}
-        Checkpoint(self._state, arrays).save(self._folder / files.CHECKPOINT)
-        for name, policy in self.policies.items():
-            content = export_policy(policy.for_play(), self._samples(name))
-            files.write_whole(self._folder / f"{name}.onnx", content)
-
-    @on_interrupt(lambda: None)  # Nothing may cut the last save short.
-    def _finish(self, interrupted: bool) -> Summary:
-        self._save()
-        state = self._state
-        summary = Summary(
-            folder=str(self._folder),
-            steps=state.steps,
-            seconds=state.seconds,
-            steps_per_second=state.steps / state.seconds if state.steps else 0.0,
-            engine_restarts=0,
-            interrupted=interrupted,
-            behaviors={
-                name: BehaviorSummary(
-                    model=f"{name}.onnx",
-                    mean_return=self._metrics.mean_returns.get(name),
-                    sample=self._samples(name),
-                    trial_returns=self._trials.get(name, {}),
-                )
-                for name in self._learners
-            },
-            config=self._config.model_dump() | {"engines": len(self._engines)},
-        )
-        files.write_whole(self._folder / files.SUMMARY, summary.model_dump_json(indent=2).encode())
-        files.write_whole(self._folder / files.CURVE, draw_curves(state.curves))
-        return summary
+        config, state = self._run.config, self._run.state
+        by_steps = state.steps / (config.step_limit or np.inf)
+        return min(max(by_steps, state.seconds / (config.seconds or np.inf)), 1.0)

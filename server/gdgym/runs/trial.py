@@ -1,12 +1,14 @@
 """Finds out whether each trained policy does better sampling, or taking its best action."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from gdgym.bridge.frames import Floats
 from gdgym.engine.engine import Engine
-from gdgym.learn.collector import Collector
+from gdgym.learn.collector import Collector, Match
 from gdgym.learn.policy import Policy
 from gdgym.learn.rollout import Rollout
 from gdgym.runs.config import TrainConfig
@@ -29,22 +31,36 @@ def run_trials(
     config: TrainConfig,
     stop: threading.Event,
 ) -> dict[str, dict[str, float]]:
-    """Plays the same fresh scenes both ways. Returns each behaviour's score for each way."""
+    """Plays the same fresh scenes with all sampling, then with each behaviour taking its best.
+
+    Returns each behaviour's score for each way. Its opponents always sample.
+    """
     steps = min(max(int(trained_steps * SHARE_OF_TRAINING), 1), MAX_STEPS)
-    scores: dict[str, dict[str, float]] = {name: {} for name in policies}
     arenas = max(steps // (STEPS_PER_ARENA * len(engines)), MIN_ARENAS)
-    sampler = np.random.default_rng(derive_seed(config.seed, "trial noise"))
-    for way, random in {"sampled": sampler, "best": None}.items():
+    shipped = {name: policy.for_play() for name, policy in policies.items()}
+
+    def play(taking_best: Sequence[str]) -> dict[str, float]:
         for index, engine in enumerate(engines):
             engine.reset({"seed": derive_seed(config.seed, "trial", index), "max_arenas": arenas})
+        random = np.random.default_rng(derive_seed(config.seed, "trial noise"))
         collector = Collector(engines, new_policy, random, stop, keep_observations=False)
-        collector.copy_weights({name: policy.for_play() for name, policy in policies.items()})
-        rollouts = collector.collect(steps).rollouts
-        if stop.is_set():
-            return {}
-        for name in scores.keys() & rollouts.keys():
-            scores[name][way] = mean_discounted_return(rollouts[name], config.learning.gamma)
-    return scores
+        collector.copy_weights(shipped)
+        collector.taking_best = taking_best
+        sides = sorted(engines[0].tally().sides) if config.self_play else []
+        rounds = [[Match(side, shipped)] * len(engines) for side in sides] or [[]]
+        returns: dict[str, list[Floats]] = defaultdict(list)
+        for matches in rounds:
+            harvest = collector.collect(-(-steps // len(rounds)), matches)
+            for name, rollout in harvest.rollouts.items():
+                gamma = config.for_behavior(name).learning.gamma
+                returns[name].append(discounted_returns(rollout, gamma))
+        joined = {name: np.concatenate(parts) for name, parts in returns.items()}
+        return {name: float(values.mean()) for name, values in joined.items() if len(values)}
+
+    scores = {name: {"sampled": score} for name, score in play([]).items()}
+    for name, own in scores.items():
+        own["best"] = play([name]).get(name, own["sampled"])
+    return {} if stop.is_set() else scores
 
 
 def prefers_sampling(scores: Mapping[str, float]) -> bool:
@@ -54,11 +70,10 @@ def prefers_sampling(scores: Mapping[str, float]) -> bool:
     return scores["best"] - scores["sampled"] <= NEAR_TIE * abs(scores["sampled"])
 
 
-def mean_discounted_return(rollout: Rollout, gamma: float) -> float:
-    """The discounted reward that followed a step, on average, which is what training maximises.
+def discounted_returns(rollout: Rollout, gamma: float) -> Floats:
+    """The discounted reward that followed each step, whose mean is what training maximises.
 
     Reward per episode would favour an agent that stands stuck but safe, and reward per step could
     not tell a long life from a short one.
     """
-    returns = rollout.advantages(np.zeros_like(rollout.rewards), gamma, 1.0)
-    return float(returns.sum() / max(rollout.is_step.sum(), 1))
+    return rollout.advantages(np.zeros_like(rollout.rewards), gamma, 1.0)[rollout.is_step]

@@ -16,10 +16,15 @@ var driver: Driver
 ## Reused only after this actor's last episode has been reported.
 var id := 0
 var behavior := ""
+var side := 0
+## 0 means on request.
 var period := 1
 ## Decisions fall on the ticks that leave this remainder when divided by the period.
 var phase := 0
 var due_tick := -1
+## The coming episode's first decision cannot be before this tick.
+var ready_tick := 0
+var requested := false
 var retired := false
 
 var actions := RLActionSpec.new()
@@ -47,7 +52,7 @@ var episode_steps := 0
 var timeout_tick := 0
 
 var _end_frame := -1
-var _rewarding := false
+var _step_reward_due := false
 
 
 func _init(node: RLAgent) -> void:
@@ -115,10 +120,11 @@ func add_reward(amount: float) -> void:
 ## Collects what the latest action earned, and applies the time-out.
 func close_step(tick: int) -> void:
 	_take_step_reward()
-	if tick >= timeout_tick:
-		_rewarding = true  # It has just been taken.
+	if running and tick >= timeout_tick:
+		var was_requested := requested
 		end(false)
-		_rewarding = false
+		requested = was_requested  # The game may be waiting for this decision.
+		agent.timed_out.emit()
 
 
 ## Observes for a decision on this tick. The first one starts the episode.
@@ -131,6 +137,9 @@ func observe(tick: int) -> void:
 		episode_steps = 0
 		timeout_tick = tick + agent.max_episode_ticks if agent.max_episode_ticks > 0 else 1 << 62
 		memory.fill(0.0)
+		side = agent.side
+	requested = false
+	_step_reward_due = true
 	usable = observer.observe(first)
 	if actions.choice_count > 0:
 		_update_mask()
@@ -156,6 +165,7 @@ func end(as_terminated: bool) -> void:
 		return
 	running = false
 	ended = true
+	requested = false
 	terminated = as_terminated
 	_end_frame = Engine.get_physics_frames()
 	if is_present():
@@ -170,12 +180,11 @@ func leave() -> void:
 	stopped.emit()
 
 
-# The hook may end the episode itself, and must not be called again for that.
+# Once for each decision, though the hook itself may end the episode.
 func _take_step_reward() -> void:
-	if not _rewarding:
-		_rewarding = true
+	if _step_reward_due:
+		_step_reward_due = false
 		add_reward(agent._step_reward())
-		_rewarding = false
 
 
 func _update_mask() -> void:

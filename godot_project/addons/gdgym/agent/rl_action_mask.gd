@@ -36,6 +36,16 @@ func is_allowed(branch: StringName, choice: int) -> bool:
 	return choice >= 0 and choice < slot.y and allowed[slot.z + choice] == 1
 
 
+## Replaces each forbidden choice in an action with the first allowed one. False if there is none.
+func correct(values: PackedFloat32Array) -> bool:
+	if blocked_branch():
+		return false
+	for slot: Vector3i in _spec.discrete_slots.values():
+		if allowed[slot.z + int(values[slot.x])] == 0:
+			values[slot.x] = allowed.find(1, slot.z) - slot.z
+	return true
+
+
 ## The first branch with no choice left, or an empty name.
 func blocked_branch() -> StringName:
 	for branch in _spec.discrete_slots:

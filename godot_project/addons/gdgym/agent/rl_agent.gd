@@ -6,6 +6,11 @@ extends Node
 ## [member model], else by [method _heuristic]. It observes through the sensor nodes below it or
 ## beside it, plus [method _observe].
 
+## The episode is about to begin: [method _begin_episode] comes next.
+signal episode_beginning
+## The episode was truncated by [member max_episode_ticks].
+signal timed_out
+
 ## Whether agents of one behaviour take turns to decide, or all decide on the same tick.
 enum Stagger {
 	WITH_MODEL,  ## Only when a model drives them. Training is fastest with one large batch.
@@ -27,14 +32,23 @@ const Session := preload("../drivers/session.gd")
 @export var model: RLModel:
 	set(value):
 		model = value
-		if _actor:
-			Session.current().assign_driver(_actor)
+		_reassign()
 ## Agents with the same name share one policy. Empty means the name of the script's file.
 @export var behavior_name := ""
-## Physics ticks from one decision to the next. A model brings its own.
-@export_range(1, 120, 1, "or_greater", "suffix:ticks") var decision_period := 8
+## Physics ticks from one decision to the next. A model brings its own. With 0 the agent decides
+## only on [method request_decision], as in a turn-based game.
+@export_range(0, 120, 1, "or_greater", "suffix:ticks") var decision_period := 8
 ## An episode is cut short at the first decision after this long. 0 means never.
 @export_range(0, 100000, 1, "or_greater", "suffix:ticks") var max_episode_ticks := 0
+
+@export_group("Training")
+## If false, the agent keeps to its model or heuristic while others are trained.
+@export var trainable := true:
+	set(value):
+		trainable = value
+		_reassign()
+## For self-play: agents on different sides are opponents.
+@export_range(0, 255) var side := 0
 
 @export_group("Advanced")
 ## How many of the latest observations the policy sees at once. Two or more reveal motion.
@@ -89,6 +103,12 @@ func truncate_episode() -> void:
 		_actor.end(false)
 
 
+## Asks for a decision at the start of the next physics tick, or as soon as the episode has begun.
+func request_decision() -> void:
+	if _actor:
+		Session.current().scheduler.request(_actor)
+
+
 ## True from an episode's first decision until it ends.
 func is_running() -> bool:
 	return _actor != null and _actor.running
@@ -130,6 +150,11 @@ func _step_reward() -> float:
 ## Override to fill in the action by hand, from the keyboard or by a rule.
 func _heuristic(_action: RLAction) -> void:
 	pass
+
+
+func _reassign() -> void:
+	if _actor:
+		Session.current().assign_driver(_actor)
 
 
 func _join_session() -> void:

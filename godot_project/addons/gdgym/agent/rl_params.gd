@@ -5,6 +5,8 @@ extends RefCounted
 ## Each method returns [param default] unless the parameter was given. Read every parameter at least
 ## once by the first decision, for instance in [code]_ready()[/code]: one that is given but not read
 ## is taken for a typing mistake.
+## [br]A config can randomise a parameter. Each read then draws a new value, so read it in
+## [method RLAgent._begin_episode] to vary it by episode.
 
 const Launch := preload("../drivers/launch.gd")
 const Problem := preload("problem.gd")
@@ -23,7 +25,7 @@ static func get_float(param: String, default: float) -> float:
 
 ## A whole number.
 static func get_int(param: String, default: int) -> int:
-	var text := _given(param, default)
+	var text := _given(param, default, true)
 	if text.is_valid_float() and text.to_float() == roundf(text.to_float()):
 		return text.to_int() if text.is_valid_int() else int(text.to_float())
 	return _refuse(param, text, "a whole number", default)
@@ -60,9 +62,16 @@ static func check_all_read() -> void:
 		Problem.raise('The scene has no parameter "%s". %s' % [param, hint])
 
 
-static func _given(param: String, default: Variant) -> String:
+static func _given(param: String, default: Variant, whole := false) -> String:
 	known[param] = default
-	return Launch.setting("params", {}).get(param, "")
+	var given: Variant = Launch.setting("params", {}).get(param, "")
+	if given is Array:
+		return given.pick_random()
+	if given is Dictionary:
+		if whole:
+			return str(randi_range(ceili(given.min), floori(given.max)))
+		return str(randf_range(given.min, given.max))
+	return given
 
 
 static func _refuse(param: String, text: String, wanted: String, default: Variant) -> Variant:

@@ -31,9 +31,19 @@ func add(actor: Actor) -> void:
 
 ## Sets when an actor decides. It takes effect after the decision that is already due.
 func set_period(actor: Actor, period: int, staggered: bool) -> void:
-	actor.period = maxi(period, 1)
-	actor.phase = _staggered % actor.period if staggered else 0
+	actor.period = maxi(period, 0)
+	actor.phase = _staggered % period if staggered and period > 0 else 0
 	_staggered += int(staggered)
+	if actor.running and actor.due_tick <= tick:
+		_book(actor, tick + 1)
+
+
+func request(actor: Actor) -> void:
+	actor.requested = true
+	# One that has yet to be admitted or restarted is booked then.
+	if actor.observer and not actor.ended and not actor.retired:
+		if (actor.running or actor.period == 0) and actor.due_tick != tick:
+			_book_at(actor, maxi(tick + 1, actor.ready_tick))
 
 
 ## Forgets all that has happened. Agents that are still in the tree start afresh.
@@ -67,6 +77,7 @@ func observe() -> Dictionary[Driver, Array]:
 	if _restarts.has(tick):
 		for actor: Actor in _restarts[tick]:
 			if actor.is_present() and not actor.retired:
+				actor.agent.episode_beginning.emit()
 				actor.agent._begin_episode()
 		_restarts.erase(tick)
 	if _decisions.has(tick):
@@ -75,13 +86,13 @@ func observe() -> Dictionary[Driver, Array]:
 		var batch: Array
 		for actor: Actor in _decisions[tick]:
 			if actor.due_tick == tick:
-				_book(actor, tick + 1)
 				if actor.is_active():
 					actor.observe(tick)
 					if actor.driver != driver:
 						driver = actor.driver
 						batch = batches.get_or_add(driver, [])
 					batch.append(actor)
+				_book(actor, tick + 1)
 		_decisions.erase(tick)
 	return batches
 
@@ -101,7 +112,8 @@ func _admit() -> void:
 		actor.stopped.connect(_on_stopped.bind(actor.id))
 		admitted.emit(actor)
 		_restarts.get_or_add(tick, []).append(actor)
-		_book(actor, tick + actor.agent.settle_ticks)
+		actor.ready_tick = tick + actor.agent.settle_ticks
+		_book(actor, actor.ready_tick)
 
 
 func _on_stopped(id: int) -> void:
@@ -135,12 +147,22 @@ func _close_episodes() -> void:
 func _plan_restart(actor: Actor) -> void:
 	var settle := actor.agent.settle_ticks
 	_book(actor, tick + settle)
-	_restarts.get_or_add(actor.due_tick - settle, []).append(actor)
+	actor.ready_tick = actor.due_tick if actor.period > 0 else tick + settle
+	_restarts.get_or_add(actor.ready_tick - settle, []).append(actor)
 	actor.rest()
 
 
+# An agent that decides on request is booked only if it has asked.
 func _book(actor: Actor, earliest: int) -> void:
-	var due := earliest + posmod(actor.phase - earliest, actor.period)
+	if actor.period > 0:
+		_book_at(actor, earliest + posmod(actor.phase - earliest, actor.period))
+	elif actor.requested:
+		_book_at(actor, earliest)
+	else:
+		actor.due_tick = -1
+
+
+func _book_at(actor: Actor, due: int) -> void:
 	if due != actor.due_tick:
 		actor.due_tick = due
 		if _decisions.has(due):

@@ -19,7 +19,9 @@ func end(_actor: Actor) -> void:
 
 
 static func follow_heuristic(actor: Actor) -> void:
-	if actor.is_present():
-		actor.action.values = actor.actions.idle.duplicate()
-		actor.agent._heuristic(actor.action)
+	if not actor.is_present():
+		return
+	actor.action.values = actor.actions.idle.duplicate()
+	actor.agent._heuristic(actor.action)
+	if actor.actions.choice_count == 0 or actor.mask.correct(actor.action.values):
 		actor.act(actor.action.values)

@@ -13,6 +13,7 @@ var deciding: Array[Actor] = []
 var _ids := PackedInt32Array()
 var _rewards := PackedFloat32Array()
 var _outcomes := PackedFloat32Array()
+var _sides := PackedByteArray()
 var _masks := PackedByteArray()
 var _columns: Array = []
 
@@ -44,7 +45,7 @@ func is_empty() -> bool:
 ## Appends the block to a frame, and starts a new one. [member deciding] is left to the caller.
 func move_into(frame: PackedByteArray) -> void:
 	var counts := PackedInt32Array([index, _ids.size() - deciding.size(), deciding.size()])
-	for part: Variant in [counts, _ids, _rewards, _outcomes] + _columns + [_masks]:
+	for part: Variant in [counts, _ids, _rewards, _sides, _outcomes] + _columns + [_masks]:
 		frame.append_array(part if part is PackedByteArray else part.to_byte_array())
 		while frame.size() % 4 != 0:
 			frame.append(0)
@@ -58,6 +59,7 @@ func clear() -> void:
 
 func _add_row(actor: Actor) -> void:
 	_ids.append(actor.id)
+	_sides.append(actor.side)
 	_rewards.append(actor.reward)
 	actor.reward = 0.0
 	var readings := actor.observer.readings

@@ -7,8 +7,8 @@ const Problem := preload("../agent/problem.gd")
 
 ## The behaviour that the model was trained for, if it says.
 var behavior := ""
-## The decision period that it was trained with, or 0 if it does not say.
-var period := 0
+## The decision period that it was trained with, or -1 if it does not say.
+var period := -1
 ## Used by agents that have no seed of their own.
 var random := RandomNumberGenerator.new()
 

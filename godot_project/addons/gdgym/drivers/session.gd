@@ -66,17 +66,21 @@ func assign_driver(actor: Actor) -> void:
 		return  # Not admitted yet.
 	var agent := actor.agent
 	var period := agent.decision_period
-	var model: RLModel = _given_models.get(actor.behavior, _given_models.get("", agent.model))
+	var model := agent.model
+	if agent.trainable:
+		model = _given_models.get(actor.behavior, _given_models.get("", model))
 	var served: Dictionary = Launch.setting("served", {actor.behavior: period})
+	if actor.driver == _trainer and _trainer and not agent.trainable:
+		_trainer.release(actor)
 	actor.driver = _heuristic
 	actor.checked_by = 0
-	if _trainer and served.has(actor.behavior):
+	if _trainer and agent.trainable and served.has(actor.behavior):
 		actor.driver = _trainer
 		period = served[actor.behavior]
 	elif model and model.is_loaded():
 		var driver := _driver_of(model)
 		actor.driver = driver
-		period = driver.period if driver.period > 0 else period
+		period = driver.period if driver.period >= 0 else period
 	var staggered := agent.stagger == RLAgent.Stagger.ALWAYS
 	if agent.stagger == RLAgent.Stagger.WITH_MODEL:
 		staggered = actor.driver is ModelDriver

@@ -82,8 +82,11 @@ func review(deciding: bool) -> bool:
 
 func tally() -> Dictionary:
 	var behaviors := {}
+	var sides := {}
 	for actor: Scheduler.Actor in _scheduler.actors.values():
-		behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + 1
+		if link == null or actor.driver.needs_last_observation:  # Only the server's, if it has any.
+			behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + 1
+			sides[actor.agent.side if actor.is_present() else actor.side] = true
 	return {
 		"steps": _scheduler.steps,
 		"episodes": _scheduler.episodes,
@@ -91,6 +94,7 @@ func tally() -> Dictionary:
 		"stats": RLStats.totals,
 		"params": RLParams.known,
 		"agents": behaviors,
+		"sides": sides.keys(),
 	}
 
 
@@ -98,8 +102,11 @@ func tally() -> Dictionary:
 func _check_models_are_used() -> void:
 	var over := _scheduler.tick >= _tick_limit or (_step_limit and _scheduler.steps >= _step_limit)
 	if over or _scheduler.tick >= UNUSED_MODEL_TICKS:
+		var names := {}
+		for actor: Scheduler.Actor in _scheduler.actors.values():
+			names[actor.behavior] = true
 		var text := 'The model is for the behavior "%s", but the scene has: %s. Is it the right file?'
-		Problem.raise(text % [expected[0], ", ".join(tally().agents.keys())])
+		Problem.raise(text % [expected[0], ", ".join(names.keys())])
 
 
 func _check_idle() -> void:
@@ -115,8 +122,10 @@ func _check_idle() -> void:
 			)
 		)
 	elif now - _idle_since > NO_DECISION_MSEC:
-		var cause := "the game is paused" if _tree.paused else "all are freed or disabled"
-		Problem.raise("No agent has decided for %.0f s: %s." % [NO_DECISION_MSEC / 1000.0, cause])
+		var cause := "are they freed, disabled, not trainable, or waiting for request_decision()?"
+		if _tree.paused:
+			cause = "the game is paused."
+		Problem.raise("No agent has decided for %.0f s: %s" % [NO_DECISION_MSEC / 1000.0, cause])
 
 
 func _finish(report: Dictionary, exit_code: int) -> void:

@@ -24,6 +24,14 @@ func admit(actor: Actor) -> void:
 	_block_of.erase(actor.id)
 
 
+## Call when an actor goes over to another driver. Its trajectory is cut short.
+func release(actor: Actor) -> void:
+	if actor.running or actor.ended:
+		actor.terminated = actor.terminated and actor.ended
+		end(actor)
+	admit(actor)
+
+
 ## Puts the actors in the next frame. Nothing is sent yet, in case this reveals an error.
 func gather(actors: Array) -> void:
 	for actor: Actor in actors:

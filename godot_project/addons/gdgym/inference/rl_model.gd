@@ -156,4 +156,5 @@ func _describe_misfit(inputs: Array) -> String:
 				found = "is of type " + type_string(typeof(given))
 			var facts: Array = [names[index], found, size]
 			return "the input '%s' %s. Pass a PackedFloat32Array of %d values" % facts
+		return "an index computed from the inputs is out of range. Check their values"
 	return "it was given %d inputs. Pass these: %s" % [inputs.size(), ", ".join(names)]

@@ -1,0 +1,136 @@
+"""What a run has learned so far, and the files that it keeps that in."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gdgym.bridge.tally import Tally
+from gdgym.errors import GdgymError, suggest
+from gdgym.learn.algorithms import LEARNERS, Learner
+from gdgym.learn.export import export_policy
+from gdgym.learn.policy import Policy
+from gdgym.runs import folder as files
+from gdgym.runs.checkpoint import Checkpoint, RunState
+from gdgym.runs.config import TrainConfig
+from gdgym.runs.curriculum import Curriculum
+from gdgym.runs.curve import draw_curves
+from gdgym.runs.interrupt import on_interrupt
+from gdgym.runs.league import League
+from gdgym.runs.metrics import Metrics
+from gdgym.runs.seeds import derive_seed
+from gdgym.runs.summary import BehaviorSummary, Summary
+from gdgym.runs.trial import prefers_sampling
+from gdgym.spec import BehaviorSpec
+
+
+class Run:
+    def __init__(
+        self,
+        config: TrainConfig,
+        folder: Path,
+        start: Checkpoint | None,
+        scenes: Sequence[Tally],
+        specs: Sequence[BehaviorSpec],
+    ) -> None:
+        """Takes a tally from each engine, and the behaviours that have decided so far."""
+        for name in config.behaviors.keys() - scenes[0].agents.keys():
+            hint = suggest(name, scenes[0].agents)
+            raise GdgymError(f'The config has settings for a behavior "{name}". {hint}')
+        agents = sum(sum(scene.agents.values()) for scene in scenes)
+        largest = max(sum(entry.size for entry in spec.observations) for spec in specs)
+        learning = config.learning.completed(config.algo, agents, largest)
+        self.config = config.model_copy(update={"learning": learning, "engines": len(scenes)})
+        self.folder = folder
+        self.state = start.state.model_copy(deep=True) if start else RunState(config={})
+        self.state.config = config.model_dump(exclude_unset=True)
+        self.trials: Mapping[str, Mapping[str, float]] = {}
+        self.metrics = Metrics(folder / files.TENSORBOARD, self.state.curves)
+        self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
+        self._learners: dict[str, Learner] = {}
+        pool = self._restore(start) if start else []
+        for spec in specs:
+            self.learner(spec)
+        self.league = config.self_play and League(
+            config.self_play, self.state.league, pool, scenes[0].sides, self.seed_for("league")
+        )
+
+    @property
+    def policies(self) -> dict[str, Policy]:
+        return {name: learner.network for name, learner in self._learners.items()}
+
+    def seed_for(self, *purpose: str | int) -> int:
+        """Differs after a resume, so that the run does not see the same things again."""
+        return derive_seed(self.config.seed, *purpose, self.state.steps)
+
+    def new_policy(self, spec: BehaviorSpec) -> Policy:
+        seed = derive_seed(self.config.seed, "weights", spec.name)
+        return Policy(spec, self.config.for_behavior(spec.name).network, seed)
+
+    def learner(self, spec: BehaviorSpec) -> Learner:
+        if spec.name not in self._learners:
+            self._learners[spec.name] = LEARNERS[self.config.algo](
+                self.new_policy(spec),
+                self.config.for_behavior(spec.name).learning,
+                self.seed_for("batches", spec.name),
+            )
+        return self._learners[spec.name]
+
+    def save(self) -> None:
+        """The checkpoint comes first, as the models can be made again from it."""
+        self.metrics.flush()
+        self.state.behaviors = [policy.spec for policy in self.policies.values()]
+        self.state.lesson = self.curriculum.lesson
+        arrays = {name: learner.to_arrays() for name, learner in self._learners.items()}
+        for index, member in enumerate(self.league.pool if self.league else ()):
+            for name, policy in member.items():
+                arrays[name] |= policy.to_arrays(f"pool/{index}/")
+        if not self.league:
+            self.state.league.pool_ratings.clear()
+        Checkpoint(self.state, arrays).save(self.folder / files.CHECKPOINT)
+        for name, policy in self.policies.items():
+            content = export_policy(policy.for_play(), self._samples(name))
+            files.write_whole(self.folder / f"{name}.onnx", content)
+
+    @on_interrupt(lambda: None)  # Nothing may cut the last save short.
+    def finish(self, interrupted: bool) -> Summary:
+        self.save()
+        state = self.state
+        summary = Summary(
+            folder=str(self.folder),
+            steps=state.steps,
+            seconds=state.seconds,
+            steps_per_second=state.steps / state.seconds if state.steps else 0.0,
+            engine_restarts=0,
+            interrupted=interrupted,
+            lesson=state.lesson + 1 if self.config.curriculum else None,
+            elo=state.league.rating if self.league else None,
+            behaviors={
+                name: BehaviorSummary(
+                    model=f"{name}.onnx",
+                    mean_return=self.metrics.mean_returns.get(name),
+                    sample=self._samples(name),
+                    trial_returns=dict(self.trials.get(name, {})),
+                )
+                for name in self._learners
+            },
+            config=self.config.model_dump(),
+        )
+        files.write_whole(self.folder / files.SUMMARY, summary.model_dump_json(indent=2).encode())
+        files.write_whole(self.folder / files.CURVE, draw_curves(state.curves))
+        return summary
+
+    def _samples(self, name: str) -> bool:
+        if self.config.sample is not None:
+            return self.config.sample
+        return prefers_sampling(self.trials.get(name, {}))
+
+    def _restore(self, start: Checkpoint) -> list[dict[str, Policy]]:
+        """Returns the pool of opponents."""
+        pool: list[dict[str, Policy]] = [{} for _ in self.state.league.pool_ratings]
+        for spec in self.state.behaviors:
+            arrays = start.arrays[spec.name]
+            self.learner(spec).load_arrays(arrays)
+            for index, member in enumerate(pool):
+                if any(key.startswith(f"pool/{index}/") for key in arrays):
+                    member[spec.name] = self.new_policy(spec)
+                    member[spec.name].load_arrays(arrays, f"pool/{index}/")
+        return pool
