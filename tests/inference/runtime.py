@@ -57,9 +57,12 @@ class Result:
 class Runtime:
     """A temporary project with a copy of the inference folder."""
 
-    def __init__(self, godot: Path, project: Path):
+    def __init__(self, godot: Path, project: Path, is_template: bool = False):
         self.project = project
         self._command = [str(godot), "--headless", "--path", str(project)]
+        if is_template:
+            # A template runs only the project that is beside it.
+            self._command = [str(shutil.copy(godot, project)), "--headless"]
         shutil.copytree(ADDON, project / "addons/gdgym/inference")
         shutil.copy(Path(__file__).with_name("runner.gd"), project)
         (project / "project.godot").write_text(SETTINGS)
@@ -85,6 +88,7 @@ class Runtime:
                 capture_output=True,
                 errors="replace",
                 timeout=120,
+                cwd=self.project,
             )
             log = done.stdout + done.stderr
             assert done.returncode == 0, log[-4000:]
@@ -113,6 +117,12 @@ def assert_matches_onnxruntime(result: Result, tolerance: float = 1e-5) -> None:
             np.testing.assert_allclose(
                 outputs[name], expected.ravel(), rtol=0, atol=tolerance, err_msg=name
             )
+
+
+def assert_refused(result: Result) -> None:
+    assert not result.loaded
+    assert len(result.errors) == 1, result.errors
+    assert result.errors[0].startswith(f"gdgym: cannot load the model '{result.path}': ")
 
 
 def _request(case: Case, path: Path) -> dict:

@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 from onnx import TensorProto, numpy_helper
 
+from inference import layers
 from inference.graphs import Graph
 from inference.runtime import assert_matches_onnxruntime
 
 END = np.iinfo(np.int64).max
 PLAIN = """
     Abs ArgMax Clip Elu Flatten Identity LeakyRelu LogSoftmax Neg Relu Shape Sigmoid Softmax Tanh
-    Transpose
+    Transpose ArgMin Atan Ceil Celu Cos Dropout Erf Floor GlobalAveragePool GlobalMaxPool
+    HardSigmoid HardSwish ReduceMax ReduceMean Round Selu Sign Sin Size Softplus Softsign Trilu
 """
 
 
@@ -51,6 +53,7 @@ OPERATORS = {
     "Div": lambda g, x, n: g.add("Div", x, np.abs(g.normal(n)) + 1),
     "Div integers": lambda g, x, n: g.add("Div", whole(g, x), -3),
     "Cast to integer": lambda g, x, n: whole(g, x),
+    "CastLike": lambda g, x, n: g.add("CastLike", g.add("Mul", x, 5.0), np.int32(0)),
     "Cast to bool": lambda g, x, n: g.add("Cast", whole(g, x), to=TensorProto.BOOL),
     "Clip above": lambda g, x, n: g.add("Clip", x, "", 0.3),
     "Clip crossed": lambda g, x, n: g.add("Clip", x, 0.5, -0.5),
@@ -109,6 +112,33 @@ OPERATORS = {
         for last in (0, 1)
         for shape in ([-1], [6, -1])
     },
+    "Gelu @20": lambda g, x, n: g.add("Gelu", x),
+    "Mish @18": lambda g, x, n: g.add("Mish", g.add("Mul", x, 3.0)),
+    "PRelu": lambda g, x, n: g.add("PRelu", x, g.normal(3, 1)),
+    "Pow": lambda g, x, n: g.add("Pow", g.add("Tanh", x), 3),
+    "Mod": lambda g, x, n: g.add("Mod", whole(g, x), -3),
+    "Mean": lambda g, x, n: g.add("Mean", x, g.add("Max", x, g.normal(n)), g.normal(2, 3, n)),
+    "Where": lambda g, x, n: g.add("Where", g.add("Not", g.add("Less", x, g.normal(n))), x, 2.0),
+    "ReduceL2": lambda g, x, n: g.add("ReduceL2", x, axes=[0, 2], keepdims=0),
+    "ReduceSum": lambda g, x, n: g.add("ReduceSum", x, [1]),
+    "LayerNormalization": lambda g, x, n: g.add("LayerNormalization", x, g.normal(n), outputs=3),
+    "InstanceNormalization": lambda g, x, n: g.add("InstanceNormalization", x, *g.normal(2, 3)),
+    "BatchNormalization": lambda g, x, n: layers.batch_norm(g, x, 3),
+    "Conv": lambda g, x, n: g.add("Relu", layers.conv(g, x, 3, 2, [2], pads=[1, 0])),
+    "MaxPool": lambda g, x, n: g.add("MaxPool", x, kernel_shape=[2], dilations=[2]),
+    "GRU": lambda g, x, n: layers.recurrent(g, "GRU", x, n, 2),
+    "MatMul computed": lambda g, x, n: g.add(
+        "MatMul", g.add("Mul", x, 0.1), g.add("Transpose", x, perm=[0, 2, 1])
+    ),
+    "Pad": lambda g, x, n: g.add("Pad", x, [0, 1, -1, 1, 0, 2], 1.5),
+    "Pad reflect": lambda g, x, n: g.add("Pad", x, [0, 2, 1, 0, 0, 3], mode="reflect"),
+    "Tile": lambda g, x, n: g.add("Tile", x, [1, 2, 3]),
+    "Range": lambda g, x, n: g.add("Add", whole(g, x), g.add("Range", 2 * n, 0, -2)),
+    "OneHot": lambda g, x, n: g.add("OneHot", whole(g, x), 4, np.float32([-1, 2]), axis=1),
+    "Gather computed": lambda g, x, n: g.add("Gather", x, g.add("ArgMax", x, axis=1), axis=1),
+    "GatherElements": lambda g, x, n: g.add(
+        "GatherElements", x, g.add("ArgMax", x, axis=2), axis=2
+    ),
     "results read twice": lambda g, x, n: reused(g, x),
     "a long chain": lambda g, x, n: chained(g, x),
 }

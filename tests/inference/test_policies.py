@@ -1,15 +1,15 @@
 """Whole policies give the same answers as onnxruntime."""
 
-import io
-import warnings
+from functools import partial
 
 import numpy as np
 import pytest
-import torch
 from torch import nn
 
+from inference import layers
+from inference.exports import export
 from inference.graphs import policy
-from inference.runtime import Case, assert_matches_onnxruntime
+from inference.runtime import assert_matches_onnxruntime
 
 
 class Viewed(nn.Module):
@@ -17,24 +17,9 @@ class Viewed(nn.Module):
         return -x.view(x.size(0), -1) / 3
 
 
-def from_torch(shape, *layers, opset=17, **options):
-    torch.manual_seed(0)
-    network = nn.Sequential(*layers).eval()
-    for weights in network.parameters():
-        nn.init.normal_(weights, std=0.3)
-    file = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network,
-            (torch.zeros(1, *shape),),
-            file,
-            input_names=["obs"],
-            dynamic_axes={"obs": {0: "batch"}},
-            opset_version=opset,
-            dynamo=False,
-            **options,
-        )
-    return Case(file.getvalue(), [{"obs": torch.randn(1, *shape).numpy()} for _ in range(3)])
+def from_torch(shape, *modules, **options):
+    batch = {"input0": {0: "batch"}}
+    return export(lambda: (nn.Sequential(*modules), shape), dynamic_axes=batch, **options)
 
 
 def random_policy(seed):
@@ -70,7 +55,12 @@ POLICIES = {
         do_constant_folding=False,
         keep_initializers_as_inputs=True,
     ),
-} | {f"random {seed}": lambda seed=seed: random_policy(seed) for seed in range(30)}
+    "five million weights": layers.large,
+} | {
+    f"{make.__name__} {seed}": partial(make, seed)
+    for make in (random_policy, layers.random_conv, layers.random_recurrent)
+    for seed in range(30)
+}
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,9 @@ extends RefCounted
 ## [br]- ops/: one file for each family of operators. An entry names the inputs and attributes that
 ## it accepts, and a function that checks them, finds the result's shape and calls kernels.
 ## [br]- kernels/: map (element-wise formulas on Vector4s, fused), move (rearranging) and dense
-## (matrix products). Each unrolls small work and loops large work. Anything else is an ordinary
-## function on flat arrays, which an operator hands to Program.apply.
+## (matrix products) each unroll small work and loop large work. Convolution, reduce and cell (LSTM
+## and GRU) build on them. Anything else is an ordinary function on flat arrays, which an operator
+## hands to Program.apply.
 ## [br]- codegen/: the program being written, and the forms that a tensor's values take in it.
 ## [br]- onnx/: reads the file into nodes and tensors.
 ## [br]- tensor.gd, shapes.gd, and guard.gd, which holds the limits and the first failure.
@@ -32,7 +33,13 @@ const _FAMILIES: Array[GDScript] = [
 	preload("ops/indexing.gd"),
 	preload("ops/layout.gd"),
 	preload("ops/linear.gd"),
+	preload("ops/logic.gd"),
+	preload("ops/lookups.gd"),
+	preload("ops/normalization.gd"),
+	preload("ops/padding.gd"),
+	preload("ops/recurrent.gd"),
 	preload("ops/reductions.gd"),
+	preload("ops/windows.gd"),
 ]
 
 ## How many values each input takes, once [method compile] has succeeded.

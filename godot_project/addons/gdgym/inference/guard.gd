@@ -11,6 +11,7 @@ const TEXT: String = "bytes of names and metadata"
 const NODES: String = "nodes"
 const PORTS: String = "inputs and outputs"
 const VALUES: String = "computed values"
+const WEIGHTS: String = "weights"
 const PRODUCTS: String = "multiply-adds"
 const LIMITS: Dictionary[String, int] = {
 	BYTES: 1 << 27,
@@ -18,10 +19,13 @@ const LIMITS: Dictionary[String, int] = {
 	TEXT: 1 << 21,
 	NODES: 1 << 12,
 	PORTS: 1 << 8,
-	VALUES: 1 << 23,
-	PRODUCTS: 1 << 25,
+	VALUES: 1 << 25,
+	WEIGHTS: 1 << 25,
+	PRODUCTS: 1 << 30,
 }
 const MAX_RANK: int = 8
+## What a helper object counts as, in weights.
+const OBJECT_COST: int = 256
 
 const SHRINK: String = "Use a smaller network"
 const SIMPLIFY: String = "Export the network without it"

@@ -20,7 +20,7 @@ const _MAX_UNROLLED_SOURCE: int = 64_000
 
 var guard: Guard
 var source: Source = Source.new()
-## Compiled helper classes, which kernels keep here to share them between nodes.
+## Compiled helper classes and prepared weights, which kernels keep here to share.
 var helpers: Dictionary = {}
 
 var _bound: Dictionary[String, Variant] = {}
@@ -131,6 +131,9 @@ func settle(values: Values) -> void:
 		for statement: String in values.pending_loop.slice(0, -1):
 			source.line("\t" + statement)
 		source.line("\t%s[i] = %s" % [values.vectors, values.pending_loop[-1]])
+	if values.pending_layer != null:
+		values.floats = values.pending_layer.call(&"write", self)
+	values.pending_layer = null
 	values.pending_quads = []
 	values.pending_loop = []
 
@@ -220,6 +223,7 @@ func invoke(type: Variant.Type, function: Callable, arguments: PackedStringArray
 
 ## Computes a tensor with an ordinary static [param function], which takes a PackedFloat32Array for
 ## each of [param operands] and returns a new one. On constants it is called at once.
+## At run time it may return an empty array, to say that an index is out of range and end the run.
 func apply(
 	function: Callable, operands: Array[Tensor], type: int, shape: PackedInt64Array
 ) -> Tensor:
@@ -230,11 +234,14 @@ func apply(
 		var arrays: Array = []
 		for operand: Tensor in operands:
 			arrays.append(numbers(operand.values))
+		if guard.failed:
+			return null
 		return Tensor.of_floats(function.callv(arrays), shape, type)
 	var arguments: PackedStringArray = []
 	for operand: Tensor in operands:
 		arguments.append(floats(operand.values))
 	tensor.values.floats = invoke(TYPE_PACKED_FLOAT32_ARRAY, function, arguments)
+	source.line("if %s.is_empty(): return null" % tensor.values.floats)
 	return tensor
 
 

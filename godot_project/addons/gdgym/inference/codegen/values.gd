@@ -33,6 +33,8 @@ var vectors: String
 var pending_quads: PackedStringArray
 ## Likewise for a loop: statements and, last, the Vector4 expression for group [code]i[/code].
 var pending_loop: PackedStringArray
+## Likewise for a convolution: an object whose [code]write(program)[/code] names the floats.
+var pending_layer: RefCounted
 ## Whether a reader has already fused with the pending form.
 var is_fused: bool = false
 

@@ -57,6 +57,11 @@ func sum(members: PackedStringArray, quads: PackedStringArray) -> String:
 			products.append(quads[index] + " * " + members[index])
 		else:
 			products.append(members[index] + " * " + quads[index])
+	return add_up(products)
+
+
+## The expression for the sum of [param products].
+static func add_up(products: PackedStringArray) -> String:
 	# Short partial sums let the processor overlap the additions.
 	var partial_sums: PackedStringArray = []
 	for start: int in range(0, products.size(), 4):

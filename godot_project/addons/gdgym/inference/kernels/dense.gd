@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Multiplying by a constant matrix.
+## Multiplying by a matrix, which is usually constant.
 ##
 ## The interpreter's cost is per instruction, and a Projection times a Vector4 does sixteen
 ## multiply-adds in one. So the matrix is cut into 4 x 4 blocks, each in a member of its own, and
@@ -14,6 +14,8 @@ const Tensor := preload("../tensor.gd")
 const Tiles := preload("tiles.gd")
 
 const _MAX_INLINE_BLOCKS: int = 512
+# What a block of a computed matrix counts as, in multiply-adds. Looping makes it slower.
+const _PAIR_COST: int = 64
 
 
 ## Multiplies each row of [param rows] (its last axis) by [param weights], a constant of shape
@@ -31,18 +33,37 @@ static func multiply(program: Program, rows: Tensor, weights: Tensor, transposed
 	var block_count: int = ((inputs + 3) >> 2) * ((outputs + 3) >> 2)
 	if result == null or not program.guard.spend(Guard.PRODUCTS, row_count * block_count * 16):
 		return null
-	var blocks: Blocks = Blocks.new(weights, transposed)
 	var small: bool = block_count <= _MAX_INLINE_BLOCKS and program.unrolls(maxi(inputs, outputs))
 	if row_count == 1 and small:
+		var blocks: Blocks = Blocks.new(weights, transposed)
 		result.values.pending_quads = _inline(program, program.quads(rows.values), blocks)
 		return result
-	var tiles: Tiles = Tiles.new(program, blocks)
+	# The steps of a recurrent layer share their weights.
+	var key: Array = [weights.values, inputs, transposed]
+	if not program.helpers.has(key):
+		if not program.guard.spend(Guard.WEIGHTS, block_count * 16):
+			return null
+		program.helpers[key] = Tiles.new(program, Blocks.new(weights, transposed))
+	var tiles: Tiles = program.helpers[key]
 	if row_count > 1:
 		return program.apply(_multiply_rows.bind(tiles), [rows], result.type, result.shape)
 	result.values.vectors = program.invoke(
 		TYPE_PACKED_VECTOR4_ARRAY, _multiply_row.bind(tiles), [program.vectors(rows.values)]
 	)
 	return result
+
+
+## Multiplies each matrix of [param left] by the same one of [param right]. Neither need be
+## constant. The caller has checked that the shapes fit.
+static func multiply_pairs(program: Program, left: Tensor, right: Tensor) -> Tensor:
+	var shape: PackedInt64Array = Shapes.with_length(left.shape, -1, right.shape[-1])
+	if not program.affords(left.shape) or not program.affords(shape):
+		return null
+	var block_count: int = ((right.shape[-2] + 3) >> 2) * ((right.shape[-1] + 3) >> 2)
+	program.guard.spend(Guard.PRODUCTS, Shapes.count(shape.slice(0, -1)) * block_count * _PAIR_COST)
+	program.guard.spend(Guard.VALUES, left.values.size + right.values.size)
+	var kernel: Callable = _multiply_pairs.bind(left.shape[-2], right.shape.slice(-2))
+	return program.apply(kernel, [left, right], left.type, shape)
 
 
 static func _inline(
@@ -72,4 +93,30 @@ static func _multiply_rows(rows: PackedFloat32Array, tiles: Tiles) -> PackedFloa
 	for start: int in range(0, rows.size(), tiles.inputs):
 		var row: PackedVector4Array = Program.to_vectors(rows.slice(start, start + tiles.inputs))
 		result.append_array(Program.to_floats(tiles.multiply(row), tiles.outputs))
+	return result
+
+
+static func _multiply_pairs(
+	left: PackedFloat32Array, right: PackedFloat32Array, rows: int, shape: PackedInt64Array
+) -> PackedFloat32Array:
+	var result: PackedFloat32Array = []
+	var size: int = Shapes.count(shape)
+	var at: int = 0
+	for start: int in range(0, right.size(), size):
+		var blocks: Blocks = Blocks.new(
+			Tensor.of_floats(right.slice(start, start + size), shape), false
+		)
+		var strips: Array[Array] = []
+		for output: int in blocks.output_quads:
+			strips.append(blocks.strip(output, 0, blocks.input_quads))
+		for row: int in rows:
+			var quads: PackedVector4Array = Program.to_vectors(left.slice(at, at + blocks.inputs))
+			at += blocks.inputs
+			var sums: PackedVector4Array = []
+			for strip: Array[Projection] in strips:
+				var sum: Vector4 = Vector4.ZERO
+				for index: int in quads.size():
+					sum += strip[index] * quads[index]
+				sums.append(sum)
+			result.append_array(Program.to_floats(sums, blocks.outputs))
 	return result

@@ -8,6 +8,9 @@ const Shapes := preload("../shapes.gd")
 const Tensor := preload("../tensor.gd")
 const Values := preload("../codegen/values.gd")
 
+## The formula that rounds [code]{x}[/code] towards zero.
+const TRUNCATE: String = "{x}.abs().floor() * {x}.sign()"
+
 # The script compiler recurses on expressions, so a chain of fused work has to end somewhere.
 const _MAX_FUSED_LENGTH: int = 1000
 
@@ -52,7 +55,7 @@ static func apply(
 	return result
 
 
-## The formula that applies a float [param expression] to each lane of the one term in it, for
+## The formula that applies a float [param expression] to each lane of the terms in it, for
 ## functions that Vector4 lacks.
 static func each_lane(expression: String) -> String:
 	var lanes: PackedStringArray = []

@@ -18,15 +18,56 @@ static func view(
 	var contiguous: bool = _is_contiguous(shape, strides)
 	if contiguous and size == tensor.values.size:
 		return tensor.reshaped(shape)
+	# Exporters make empty lists on the way to a shape.
+	if size == 0 and tensor.values.is_constant:
+		return Tensor.of_floats([], shape, tensor.type)
 	if not program.affords(shape):
 		return null
-	if contiguous and not program.unrolls(size):
+	if contiguous and (tensor.values.is_constant or not program.unrolls(size)):
 		return program.apply(_cut.bind(start, start + size), [tensor], tensor.type, shape)
+	return _pick(program, tensor, offsets(shape, strides, start), shape)
+
+
+## Where each element of a [method view] is.
+static func offsets(
+	shape: PackedInt64Array, strides: PackedInt64Array, start: int
+) -> PackedInt32Array:
 	var table: PackedInt32Array = [start]
 	for axis: int in shape.size():
 		if shape[axis] != 1:
 			table = _spread(table, PackedInt64Array(range(shape[axis])), strides[axis])
-	return _pick(program, tensor, table, shape)
+	return table
+
+
+## [param length] slices of [param tensor] along [param axis], from [param start] on.
+static func part(program: Program, tensor: Tensor, axis: int, start: int, length: int) -> Tensor:
+	if program.guard.failed:
+		return null
+	var strides: PackedInt64Array = Shapes.strides(tensor.shape)
+	var shape: PackedInt64Array = Shapes.with_length(tensor.shape, axis, length)
+	return view(program, tensor, shape, strides, start * strides[axis])
+
+
+## One slice of [param tensor], without its [param axis].
+static func select(program: Program, tensor: Tensor, axis: int, index: int) -> Tensor:
+	var slice: Tensor = part(program, tensor, axis, index, 1)
+	if slice == null:
+		return null
+	return slice.reshaped(slice.shape.slice(0, axis) + slice.shape.slice(axis + 1))
+
+
+## Joins [param slices] of one shape along a new [param axis].
+static func stack(program: Program, slices: Array[Tensor], axis: int) -> Tensor:
+	if program.guard.failed:
+		return null
+	var shape: PackedInt64Array = slices[0].shape.duplicate()
+	shape.insert(axis, 1)
+	var parts: Array[Tensor] = []
+	for slice: Tensor in slices:
+		# The caller goes on using the slices, so no reader of the result may take over their work.
+		program.settle(slice.values)
+		parts.append(slice.reshaped(shape))
+	return join(program, parts, axis, Shapes.with_length(shape, axis, parts.size()))
 
 
 ## Repeats [param tensor] to fill [param shape].
@@ -86,10 +127,10 @@ static func join(
 	var table: PackedInt32Array = []
 	for row: int in rows:
 		var start: int = 0
-		for part: Tensor in parts:
-			var width: int = Shapes.count(part.shape.slice(axis))
+		for piece: Tensor in parts:
+			var width: int = Shapes.count(piece.shape.slice(axis))
 			table.append_array(_spread([start + row * width], range(width), 1))
-			start += part.values.size
+			start += piece.values.size
 	return _pick(program, chain, table, shape)
 
 
@@ -130,9 +171,9 @@ static func _chain(program: Program, parts: Array[Tensor], shape: PackedInt64Arr
 	if Tensor.all_constant(parts) or not program.unrolls(Shapes.count(shape)):
 		return program.apply(_append_all, parts, parts[0].type, shape)
 	var result: Tensor = program.result(parts[0].type, shape)
-	for part: Tensor in parts:
-		for index: int in part.values.size:
-			result.values.lanes.append(program.lane(part.values, index))
+	for piece: Tensor in parts:
+		for index: int in piece.values.size:
+			result.values.lanes.append(program.lane(piece.values, index))
 	return result
 
 
@@ -150,6 +191,6 @@ static func _look_up(numbers: PackedFloat32Array, table: PackedInt32Array) -> Pa
 
 static func _append_all(...parts: Array) -> PackedFloat32Array:
 	var result: PackedFloat32Array = []
-	for part: PackedFloat32Array in parts:
-		result.append_array(part)
+	for piece: PackedFloat32Array in parts:
+		result.append_array(piece)
 	return result

@@ -27,8 +27,8 @@ func _init(program: Program, blocks: Blocks) -> void:
 	inputs = blocks.inputs
 	outputs = blocks.outputs
 	_output_quads = blocks.output_quads
-	_width = _even_side(blocks.input_quads)
-	_height = _even_side(blocks.output_quads)
+	_width = even_side(blocks.input_quads)
+	_height = even_side(blocks.output_quads)
 	var key: Array = ["tile", _width, _height, blocks.transposed]
 	if not program.helpers.has(key):
 		program.helpers[key] = _write_tile_class(program, blocks)
@@ -72,8 +72,8 @@ func multiply(row: PackedVector4Array) -> PackedVector4Array:
 	return result
 
 
-# The side that covers the length with the fewest tiles and then the least padding.
-static func _even_side(length: int) -> int:
+## The side that covers [param length] with the fewest tiles and then the least padding.
+static func even_side(length: int) -> int:
 	return ceili(length / ceilf(length / float(_MAX_SIDE)))
 
 

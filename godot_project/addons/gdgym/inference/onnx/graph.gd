@@ -20,6 +20,8 @@ const TensorReader := preload("tensor_reader.gd")
 const MIN_OPSET: int = 9
 const MAX_OPSET: int = 29
 
+const _LFS_START: String = "version https://git-lfs"
+
 var opset: int = 0
 var metadata: Dictionary[String, String] = {}
 var constants: Dictionary[String, Tensor] = {}
@@ -35,6 +37,8 @@ func _init(bytes: PackedByteArray, guard: Guard) -> void:
 	_guard = guard
 	if not guard.spend(Guard.BYTES, bytes.size()):
 		return
+	if bytes.slice(0, _LFS_START.length()) == _LFS_START.to_ascii_buffer():
+		guard.refuse("the file is a Git LFS pointer, not the model", "Run `git lfs pull` to get it")
 	var model: Message = Message.new(bytes, 0, bytes.size(), guard)
 	if not model.has(ModelField.GRAPH):
 		guard.invalid("the file holds no graph")

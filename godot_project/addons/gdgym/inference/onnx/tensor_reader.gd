@@ -37,7 +37,7 @@ static func read(message: Message, guard: Guard) -> Tensor:
 	var shape: PackedInt64Array = message.integers(Field.DIMS)
 	if message.integer(Field.PLACE) != 0:
 		guard.refuse(
-			"the weights are in a separate file",
+			"the weights are external data, in a separate file",
 			"Export one file, with external_data=False in torch.onnx.export"
 		)
 	if not check_type(type, guard) or not guard.admit(shape):

@@ -2,76 +2,97 @@
 extends RefCounted
 ## Activation functions.
 
+const Convolution := preload("../kernels/convolution.gd")
+const Curves := preload("../kernels/curves.gd")
 const Map := preload("../kernels/map.gd")
+const Move := preload("../kernels/move.gd")
 const Operation := preload("operation.gd")
 const Operator := preload("operator.gd")
 const Tensor := preload("../tensor.gd")
 
-# tanh(x) = x * (c + the sum of a / (x * x + b)): a minimax fit on [-8.5, 8.5], beyond which tanh
-# is 1 in 32 bits. Its error is under 3e-7, and it costs half as much as four calls of tanh().
-const _TANH: String = (
-	"{t} * ({c} + {a1} / ({s} + {b1}) + {a2} / ({s} + {b2})"
-	+ " + {a3} / ({s} + {b3}) + {a4} / ({s} + {b4}))"
-)
-const _TANH_STEPS: Dictionary[String, String] = {"t": "{x}.clampf(-8.5, 8.5)", "s": "{t} * {t}"}
-const _TANH_TERMS: Dictionary[String, float] = {
-	"c": 0.017463341952275595,
-	"a1": 11.823011567777463,
-	"b1": 317.4573548913555,
-	"a2": 3.091687260859637,
-	"b2": 70.94685475768264,
-	"a3": 2.0313624132782815,
-	"b3": 22.288077211985623,
-	"a4": 2.00002218432139,
-	"b4": 2.4674114934850198,
-}
+const _HARD_SIGMOID: String = "{one}.min({zero}.max({x} * {alpha} + {beta}))"
+# Of one lane, in a form that cannot overflow.
+const _SOFTPLUS: String = "maxf({x}, 0.0) + log(1.0 + exp(-absf({x})))"
 
 
 ## This family's entries, by ONNX name.
 static func operators() -> Dictionary[String, Operator]:
+	var below: String = "(%s - Vector4.ONE)" % Map.each_lane("exp(minf({x}, 0.0))")
+	var elu: String = "{zero}.max({x}) + {alpha} * " + below
+	var selu: Dictionary[String, float] = {"alpha": 1.67326319, "gamma": 1.05070102}
+	var celu: String = "{x} if {x} > 0.0 else {alpha} * (exp({x} / {alpha}) - 1.0)"
+	var swish: String = "{x} / (1.0 + exp(-{alpha} * {x}))"
 	return {
-		"Elu": Operator.new(_elu, 1, 0, {"alpha": TYPE_FLOAT}),
-		"LeakyRelu": Operator.new(_leaky_relu, 1, 0, {"alpha": TYPE_FLOAT}),
+		"Celu": _curve(Map.each_lane(celu), {"alpha": 1.0}),
+		"Elu": _curve(elu, {"alpha": 1.0}),
+		"Erf": Operator.new(_erf, 1),
+		"Gelu": Operator.new(_gelu, 1, 0, {"approximate": TYPE_STRING}),
+		"HardSigmoid": _curve(_HARD_SIGMOID, {"alpha": 0.2, "beta": 0.5}),
+		"HardSwish": _curve("{x} * ({x} / 6.0 + {one} * 0.5).clampf(0.0, 1.0)"),
+		"LeakyRelu": _curve("{zero}.max({x}) + {alpha} * {zero}.min({x})", {"alpha": 0.01}),
+		"Mish": _curve(Map.each_lane("{x} * tanh(%s)" % _SOFTPLUS)),
+		"PRelu": Operator.new(_p_relu, 2),
 		"Relu": Operator.new(_relu, 1),
-		"Sigmoid": Operator.new(_sigmoid, 1),
-		"Tanh": Operator.new(_tanh, 1),
+		"Selu": _curve("{gamma} * (%s)" % elu, selu),
+		"Sigmoid": Operator.new(_shared.bind(Curves.sigmoid_of), 1),
+		"Softplus": _curve(Map.each_lane(_SOFTPLUS)),
+		"Softsign": _curve("{x} / ({one} + {x}.abs())"),
+		"Swish": _curve(Map.each_lane(swish), {"alpha": 1.0}),
+		"Tanh": Operator.new(_shared.bind(Curves.tanh_of), 1),
+		"ThresholdedRelu": _curve(Map.each_lane("{x} if {x} > {alpha} else 0.0"), {"alpha": 1.0}),
 	}
 
 
-static func _elu(op: Operation) -> Array[Tensor]:
-	var formula: String = (
-		"{x}.maxf(0.0) + {alpha} * (%s - Vector4.ONE)" % Map.each_lane("exp({low})")
-	)
-	return _activate(op, formula, {"alpha": op.number("alpha", 1.0)}, {"low": "{x}.minf(0.0)"})
-
-
-static func _leaky_relu(op: Operation) -> Array[Tensor]:
-	var formula: String = "{zero}.max({x}) + {alpha} * {zero}.min({x})"
-	return _activate(op, formula, {"zero": 0.0, "alpha": op.number("alpha", 0.01)})
-
-
-static func _relu(op: Operation) -> Array[Tensor]:
-	return _activate(op, "{zero}.max({x})", {"zero": 0.0})
-
-
-# Going through tanh would be a little faster, but would lose the small values that Log needs.
-static func _sigmoid(op: Operation) -> Array[Tensor]:
-	var formula: String = "{one} / ({one} + %s)" % Map.each_lane("exp({minus})")
-	return _activate(op, formula, {"one": 1.0}, {"minus": "-{x}"})
-
-
-static func _tanh(op: Operation) -> Array[Tensor]:
-	return _activate(op, _TANH, _TANH_TERMS, _TANH_STEPS)
+# The entry for a formula of {x}, {zero}, {one} and float attributes with these defaults.
+static func _curve(formula: String, defaults: Dictionary[String, float] = {}) -> Operator:
+	var attributes: Dictionary[String, int] = {}
+	for name: String in defaults:
+		attributes[name] = TYPE_FLOAT
+	return Operator.new(_activate.bind(formula, defaults), 1, 0, attributes)
 
 
 static func _activate(
-	op: Operation,
-	formula: String,
-	terms: Dictionary[String, float],
-	steps: Dictionary[String, String] = {}
+	op: Operation, formula: String, defaults: Dictionary[String, float]
 ) -> Array[Tensor]:
 	op.check_types(Operation.FLOATS)
-	var operands: Dictionary[String, Tensor] = {"x": op.inputs[0]}
-	for name: String in terms:
-		operands[name] = Tensor.scalar(terms[name])
-	return [Map.apply(op.program, Tensor.Type.FLOAT, formula, operands, steps)]
+	var terms: Dictionary[String, float] = {"zero": 0.0, "one": 1.0}
+	for name: String in defaults:
+		terms[name] = op.number(name, defaults[name])
+	return [Curves.apply(op.program, op.inputs[0], formula, terms)]
+
+
+static func _shared(op: Operation, curve: Callable) -> Array[Tensor]:
+	op.check_types(Operation.FLOATS)
+	return [curve.call(op.program, op.inputs[0])]
+
+
+static func _relu(op: Operation) -> Array[Tensor]:
+	var layer: Convolution = Convolution.behind(op.inputs[0])
+	if layer != null:
+		return [layer.rectified(op.program)]
+	return _activate(op, "{zero}.max({x})", {})
+
+
+static func _p_relu(op: Operation) -> Array[Tensor]:
+	op.check_types(Operation.FLOATS)
+	var operands: Dictionary[String, Tensor] = {
+		"x": op.inputs[0],
+		"slope": Move.broadcast(op.program, op.inputs[1], op.inputs[0].shape),
+		"zero": Tensor.scalar(0.0),
+	}
+	var formula: String = "{zero}.max({x}) + {slope} * {zero}.min({x})"
+	return [Map.apply(op.program, Tensor.Type.FLOAT, formula, operands)]
+
+
+static func _erf(op: Operation) -> Array[Tensor]:
+	op.check_types(Operation.FLOATS)
+	return [Curves.with_erf_tail(op.program, op.inputs[0], 1.0, "{x}.sign() * ({one} - {tail})")]
+
+
+static func _gelu(op: Operation) -> Array[Tensor]:
+	if op.choice("approximate", ["none", "tanh"]) == "tanh":
+		var inner: String = "sqrt(2.0 / PI) * ({x} + 0.044715 * {x} * {x} * {x})"
+		return _activate(op, Map.each_lane("0.5 * {x} * (1.0 + tanh(%s))" % inner), {})
+	op.check_types(Operation.FLOATS)
+	var formula: String = "{x}.maxf(0.0) - {x}.abs() * {tail} * 0.5"
+	return [Curves.with_erf_tail(op.program, op.inputs[0], sqrt(0.5), formula)]

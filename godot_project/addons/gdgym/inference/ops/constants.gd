@@ -2,6 +2,7 @@
 extends RefCounted
 ## Operators whose results are always known at load time.
 
+const Guard := preload("../guard.gd")
 const Move := preload("../kernels/move.gd")
 const Operation := preload("operation.gd")
 const Operator := preload("operator.gd")
@@ -22,7 +23,9 @@ static func operators() -> Dictionary[String, Operator]:
 	return {
 		"Constant": Operator.new(_constant, 0, 0, _CONSTANT_ATTRIBUTES),
 		"ConstantOfShape": Operator.new(_constant_of_shape, 1, 0, {"value": TYPE_OBJECT}),
+		"Range": Operator.new(_range, 3, 0, {"stash_type": TYPE_INT}),
 		"Shape": Operator.new(_shape, 1, 0, {"start": TYPE_INT, "end": TYPE_INT}),
+		"Size": Operator.new(_size, 1),
 	}
 
 
@@ -56,3 +59,22 @@ static func _shape(op: Operation) -> Array[Tensor]:
 		op.integer("end", shape.size()), shape.size(), start, shape.size()
 	)
 	return [Tensor.of_integers(shape.slice(start, end), [end - start])]
+
+
+static func _size(op: Operation) -> Array[Tensor]:
+	return [Tensor.of_integers([op.inputs[0].values.size], [])]
+
+
+static func _range(op: Operation) -> Array[Tensor]:
+	var start: float = op.single(0)
+	var step: float = op.single(2)
+	var steps: float = (op.single(1) - start) / step
+	if not op.check_types(Operation.SIGNED) or not is_finite(steps):
+		return op.invalid("the range has no end")
+	var count: int = ceili(clampf(steps, 0.0, Guard.LIMITS[Guard.BYTES]))
+	if not op.guard.spend(Guard.VALUES, count):
+		return []
+	var numbers: PackedFloat32Array = []
+	for index: int in count:
+		numbers.append(start + index * step)
+	return [Tensor.of_floats(numbers, [count], op.inputs[0].type)]

@@ -3,6 +3,7 @@ extends RefCounted
 ## Operators that take tensors apart and put them together.
 
 const Guard := preload("../guard.gd")
+const Map := preload("../kernels/map.gd")
 const Move := preload("../kernels/move.gd")
 const Operation := preload("operation.gd")
 const Operator := preload("operator.gd")
@@ -23,9 +24,9 @@ const _SPLIT_ATTRIBUTES: Dictionary[String, int] = {
 static func operators() -> Dictionary[String, Operator]:
 	return {
 		"Concat": Operator.new(_concat, 1, Operator.VARIADIC, {"axis": TYPE_INT}),
-		"Gather": Operator.new(_gather, 2, 0, {"axis": TYPE_INT}),
 		"Slice": Operator.new(_slice, 1, 4, _SLICE_ATTRIBUTES),
 		"Split": Operator.new(_split, 1, 1, _SPLIT_ATTRIBUTES),
+		"Trilu": Operator.new(_triangle, 1, 1, {"upper": TYPE_INT}),
 	}
 
 
@@ -46,23 +47,6 @@ static func _concat(op: Operation) -> Array[Tensor]:
 		if part.values.size > 0:
 			parts.append(part)
 	return [Move.join(op.program, parts, axis, Shapes.with_length(first, axis, length))]
-
-
-static func _gather(op: Operation) -> Array[Tensor]:
-	var x: Tensor = op.inputs[0]
-	var axis: int = op.axis(op.integer("axis", 0), x.shape.size())
-	var positions: PackedInt64Array = op.integers(1)
-	if op.guard.failed:
-		return []
-	var length: int = x.shape[axis]
-	for index: int in positions.size():
-		if positions[index] < -length or positions[index] >= length:
-			return op.invalid("index %d is outside an axis of %d" % [positions[index], length])
-		positions[index] = posmod(positions[index], length)
-	var shape: PackedInt64Array = (
-		x.shape.slice(0, axis) + op.inputs[1].shape + x.shape.slice(axis + 1)
-	)
-	return [Move.take(op.program, x, axis, positions, shape)]
 
 
 static func _slice(op: Operation) -> Array[Tensor]:
@@ -109,15 +93,30 @@ static func _split(op: Operation) -> Array[Tensor]:
 		var each: int = ceili(float(total) / maxi(op.output_count, 1))
 		for index: int in op.output_count:
 			lengths.append(mini(each, total - index * each))
-	var strides: PackedInt64Array = Shapes.strides(x.shape)
 	var results: Array[Tensor] = []
 	var start: int = 0
 	for length: int in lengths.slice(0, op.output_count):
 		if length < 0 or length > total - start:
 			break
-		var shape: PackedInt64Array = Shapes.with_length(x.shape, axis, length)
-		results.append(Move.view(op.program, x, shape, strides, start * strides[axis]))
+		results.append(Move.part(op.program, x, axis, start, length))
 		start += length
 	if start != total or results.size() != lengths.size():
 		return op.invalid("the parts do not add up to an axis of %d" % total)
 	return results
+
+
+static func _triangle(op: Operation) -> Array[Tensor]:
+	var x: Tensor = op.inputs[0]
+	op.axis(-2, x.shape.size())
+	var diagonal: float = 0.0 if op.inputs[1] == null else op.single(1)
+	if not op.program.affords(x.shape):
+		return []
+	var side: int = 1 if op.integer("upper", 1) != 0 else -1
+	var kept: PackedFloat32Array = []
+	for row: int in x.shape[-2]:
+		for column: int in x.shape[-1]:
+			kept.append(float((column - row - diagonal) * side >= 0.0))
+	var operands: Dictionary[String, Tensor] = {
+		"x": x, "kept": Tensor.of_floats(kept, x.shape.slice(-2))
+	}
+	return [Map.apply(op.program, x.type, Map.each_lane("{x} if {kept} != 0.0 else 0.0"), operands)]

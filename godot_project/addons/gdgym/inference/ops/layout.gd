@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## Operators that give a tensor another shape.
+## Operators that give a tensor another shape, or pass it on as it is.
 
 const Guard := preload("../guard.gd")
 const Move := preload("../kernels/move.gd")
@@ -13,6 +13,7 @@ const Tensor := preload("../tensor.gd")
 ## This family's entries, by ONNX name.
 static func operators() -> Dictionary[String, Operator]:
 	return {
+		"Dropout": Operator.new(_dropout, 1, 2, {"ratio": TYPE_FLOAT, "seed": TYPE_INT}),
 		"Expand": Operator.new(_expand, 2),
 		"Flatten": Operator.new(_flatten, 1, 0, {"axis": TYPE_INT}),
 		"Identity": Operator.new(_identity, 1),
@@ -21,6 +22,15 @@ static func operators() -> Dictionary[String, Operator]:
 		"Transpose": Operator.new(_transpose, 1, 0, {"perm": TYPE_PACKED_INT64_ARRAY}),
 		"Unsqueeze": Operator.new(_unsqueeze, 1, 1, {"axes": TYPE_PACKED_INT64_ARRAY}),
 	}
+
+
+static func _dropout(op: Operation) -> Array[Tensor]:
+	var x: Tensor = op.inputs[0]
+	if op.inputs[2] != null and op.single(2) != 0.0:
+		return op.refuse_training()
+	if op.output_count < 2:
+		return [x]
+	return [x, Move.broadcast(op.program, Tensor.of_floats([1.0], [], Tensor.Type.BOOL), x.shape)]
 
 
 static func _expand(op: Operation) -> Array[Tensor]:

@@ -45,6 +45,12 @@ func unsupported(feature: String) -> Array[Tensor]:
 	return []
 
 
+## Fails the load because the node is in training mode. Returns no results.
+func refuse_training() -> Array[Tensor]:
+	guard.refuse("training mode is not supported", "Call eval() on the network before exporting it")
+	return []
+
+
 ## An integer attribute.
 func integer(name: String, default: int) -> int:
 	return attributes.get(name, default)
@@ -55,15 +61,63 @@ func number(name: String, default: float) -> float:
 	return attributes.get(name, default)
 
 
+## An attribute that lists integers.
+func list(name: String, default: PackedInt64Array) -> PackedInt64Array:
+	return attributes.get(name, default)
+
+
+## A text attribute, which must be one of [param options]. The first is the default.
+func choice(name: String, options: PackedStringArray) -> String:
+	var chosen: String = attributes.get(name, options[0])
+	if chosen not in options:
+		guard.unsupported("the value '%s' of the attribute '%s'" % [chosen, name])
+		return options[0]
+	return chosen
+
+
+## Up to three inputs, as the operands a, b and c of a formula.
+func operands() -> Dictionary[String, Tensor]:
+	var named: Dictionary[String, Tensor] = {}
+	for index: int in inputs.size():
+		named["abc"[index]] = inputs[index]
+	return named
+
+
+## The number in input [param index], which must be constant and hold only one.
+func single(index: int) -> float:
+	if inputs[index].values.size != 1:
+		guard.invalid("input %d is not a single number" % index)
+	return program.numbers(inputs[index].values)[0] if check_constant([index]) else 0.0
+
+
+## Checks that the inputs at [param indices] are constant or omitted.
+func check_constant(indices: PackedInt32Array) -> bool:
+	for index: int in indices:
+		if inputs[index] != null and not inputs[index].values.is_constant:
+			guard.unsupported("computing input %d at run time" % index)
+	return not guard.failed
+
+
+## Checks that input [param index] has [param shape] or is omitted.
+func check_shape(index: int, shape: PackedInt64Array) -> bool:
+	if inputs[index] != null and inputs[index].shape != shape:
+		guard.invalid("input %d has the shape %s, not %s" % [index, inputs[index].shape, shape])
+	return not guard.failed
+
+
 ## Checks that all inputs have the same type, which is one of [param allowed] if any are given.
 func check_types(allowed: PackedInt32Array = []) -> bool:
 	for tensor: Tensor in inputs:
 		if tensor != null and tensor.type != inputs[0].type:
 			guard.invalid("the inputs have different types")
-	if not allowed.is_empty() and inputs[0].type not in allowed:
-		guard.unsupported(
-			"an input of type %s" % str(Tensor.Type.find_key(inputs[0].type)).to_lower()
-		)
+	return not guard.failed if allowed.is_empty() else check_type(0, allowed)
+
+
+## Checks that input [param index] has one of the [param allowed] types.
+func check_type(index: int, allowed: PackedInt32Array) -> bool:
+	var type: int = inputs[index].type
+	if type not in allowed:
+		guard.unsupported("an input of type %s" % str(Tensor.Type.find_key(type)).to_lower())
 	return not guard.failed
 
 

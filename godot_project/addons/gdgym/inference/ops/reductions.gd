@@ -3,14 +3,19 @@ extends RefCounted
 ## Operators that look at a whole axis at once.
 
 const Guard := preload("../guard.gd")
+const Map := preload("../kernels/map.gd")
 const Operation := preload("operation.gd")
 const Operator := preload("operator.gd")
 const Program := preload("../codegen/program.gd")
+const Reduce := preload("../kernels/reduce.gd")
 const Shapes := preload("../shapes.gd")
 const Tensor := preload("../tensor.gd")
 
 const _ARG_ATTRIBUTES: Dictionary[String, int] = {
 	"axis": TYPE_INT, "keepdims": TYPE_INT, "select_last_index": TYPE_INT
+}
+const _REDUCE_ATTRIBUTES: Dictionary[String, int] = {
+	"axes": TYPE_PACKED_INT64_ARRAY, "keepdims": TYPE_INT, "noop_with_empty_axes": TYPE_INT
 }
 
 
@@ -18,9 +23,47 @@ const _ARG_ATTRIBUTES: Dictionary[String, int] = {
 static func operators() -> Dictionary[String, Operator]:
 	return {
 		"ArgMax": Operator.new(_arg_max, 1, 0, _ARG_ATTRIBUTES),
+		"ArgMin": Operator.new(_arg_min, 1, 0, _ARG_ATTRIBUTES),
 		"LogSoftmax": Operator.new(_softmax.bind(true), 1, 0, {"axis": TYPE_INT}),
+		"ReduceL1": _reduction(Reduce.sum_of_sizes, Operation.SIGNED),
+		"ReduceL2": _reduction(Reduce.norm, Operation.FLOATS),
+		"ReduceLogSum": _reduction(Reduce.log_sum, Operation.FLOATS),
+		"ReduceLogSumExp": _reduction(Reduce.log_sum_exp, Operation.FLOATS),
+		"ReduceMax": _reduction(Reduce.largest, Tensor.Type.values()),
+		"ReduceMean": _reduction(Reduce.mean, Operation.FLOATS),
+		"ReduceMin": _reduction(Reduce.smallest, Tensor.Type.values()),
+		"ReduceProd": _reduction(Reduce.product, Operation.SIGNED),
+		"ReduceSum": _reduction(Reduce.sum, Operation.SIGNED),
+		"ReduceSumSquare": _reduction(Reduce.sum_of_squares, Operation.SIGNED),
 		"Softmax": Operator.new(_softmax.bind(false), 1, 0, {"axis": TYPE_INT}),
 	}
+
+
+static func _reduction(function: Callable, types: PackedInt32Array) -> Operator:
+	return Operator.new(_reduce.bind(function, types), 1, 1, _REDUCE_ATTRIBUTES)
+
+
+static func _reduce(op: Operation, function: Callable, types: PackedInt32Array) -> Array[Tensor]:
+	var x: Tensor = op.inputs[0]
+	op.check_type(0, types)
+	var axes: PackedInt64Array = op.axes(op.integers(1, "axes"), x.shape.size())
+	if axes.is_empty() and op.integer("noop_with_empty_axes", 0) == 0:
+		axes = range(x.shape.size())
+	var result: Tensor = Reduce.along(op.program, x, axes, function)
+	if result == null or op.integer("keepdims", 1) != 0:
+		return [result]
+	var shape: PackedInt64Array = []
+	for axis: int in x.shape.size():
+		if axis not in axes:
+			shape.append(x.shape[axis])
+	return [result.reshaped(shape)]
+
+
+static func _arg_min(op: Operation) -> Array[Tensor]:
+	op.inputs[0] = Map.apply(op.program, Tensor.Type.FLOAT, "-{a}", op.operands())
+	if op.guard.failed:
+		return []
+	return _arg_max(op)
 
 
 static func _arg_max(op: Operation) -> Array[Tensor]:
