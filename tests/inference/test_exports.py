@@ -18,6 +18,7 @@ EXPORTS = {
     **{f"{name} opset 9": {"opset": 9} for name in ("camera", "lstm", "gru", "norms", "residual")},
     "residual unfolded": {"opset": 13, "do_constant_folding": False},
     "attention opset 14": {"opset": 14},
+    "attention dynamo 23": {"dynamo": True, "opset": 23},
     "norms dynamo 23": {"dynamo": True, "opset": 23},
 }
 

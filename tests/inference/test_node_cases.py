@@ -19,7 +19,7 @@ CLAIMED = {
     name
     for family in (ADDON / "ops").glob("*.gd")
     for name in re.findall(r'^\t\t"([A-Z]\w*)":', family.read_text(), re.MULTILINE)
-}
+} | {"If"}
 TYPES = {getattr(TensorProto, name) for name in ("FLOAT", "INT32", "INT64", "UINT8", "BOOL")}
 # The inputs that have to be constant, by position.
 CONSTANT = {
@@ -28,6 +28,7 @@ CONSTANT = {
     "Conv": {1, 2},
     "Dropout": {2},
     "GRU": {1, 2, 4},
+    "If": {0},
     "LSTM": {1, 2, 4},
     "Pad": {1, 3},
     "Range": {0, 1, 2},
@@ -60,6 +61,10 @@ def adapted(test):
         for attribute in graph.node[0].attribute:
             if attribute.name == "to" and attribute.i == TensorProto.DOUBLE:
                 attribute.i = TensorProto.FLOAT
+    if graph.node[0].op_type == "CastLike":
+        # Only the type of the second input counts, and the cases leave it empty.
+        graph.input[1].type.tensor_type.shape.dim[0].dim_value = 1
+        test.data_sets = [([inputs[0], np.zeros(1)], outputs) for inputs, outputs in test.data_sets]
     return test
 
 
@@ -70,7 +75,10 @@ def exclusion(test):
     settings = {a.name: helper.get_attribute_value(a) for a in node.attribute}
     types = {port.type.tensor_type.elem_type for port in [*graph.input, *graph.output]}
     if not types <= TYPES:
-        return "Another element type, a sequence or an optional", "element type|no tensor shape"
+        return (
+            "Another element type, a sequence or an optional",
+            "element type|no tensor shape|Sequence",
+        )
     inputs, outputs = map(arrays, test.data_sets[0])
     trains = node.op_type == "Dropout" and len(inputs) == 3 and inputs[2]
     rules = [
@@ -78,9 +86,25 @@ def exclusion(test):
         ("Arithmetic on uint8", "uint8", TensorProto.UINT8 in types and node.op_type in NO_UINT8),
         ("Training mode", "training mode", trains or settings.get("training_mode")),
         ("A window in three dimensions", "3 dimensions", len(settings.get("kernel_shape", [])) > 2),
+        (
+            "Attention in another form than torch's",
+            "is not supported",
+            node.op_type == "Attention" and not is_plain_attention(settings, inputs, node),
+        ),
         ("The indices of MaxPool", "2 outputs", node.op_type == "MaxPool" and len(outputs) > 1),
     ]
     return next(((reason, error) for reason, error, applies in rules if applies), None)
+
+
+def is_plain_attention(settings, inputs, node):
+    query, key, *_ = inputs
+    return (
+        set(settings) <= {"is_causal", "scale"}
+        and len(node.input) <= 4
+        and len(node.output) == 1
+        and query.shape[:-2] == key.shape[:-2]
+        and all(mask.shape[-1] == key.shape[2] for mask in inputs[3:])
+    )
 
 
 def has_empty_tensor(node, inputs, outputs):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from onnx import TensorProto, numpy_helper
+from onnx import TensorProto, helper, numpy_helper
 
 from inference import layers
 from inference.graphs import Graph
@@ -28,6 +28,18 @@ def reused(g, x):
     for _ in range(40):
         x = g.add("Mul", g.add("Add", x, g.add("Identity", x)), 0.5)
     return x
+
+
+def branched(g, x):
+    """The branch reads a convolution whose only other reader would fuse with it."""
+    plain = layers.conv(g, x, 3, 2, [2])
+    rectified = g.add("Relu", plain)
+    port = helper.make_tensor_value_info("inner", TensorProto.FLOAT, None)
+    branches = {
+        name: helper.make_graph([helper.make_node(operator, [plain], ["inner"])], name, [], [port])
+        for name, operator in (("then_branch", "Abs"), ("else_branch", "Neg"))
+    }
+    return rectified, *(g.add("If", np.array(flag), **branches) for flag in (True, False))
 
 
 def chained(g, x):
@@ -138,6 +150,10 @@ OPERATORS = {
     "Gather computed": lambda g, x, n: g.add("Gather", x, g.add("ArgMax", x, axis=1), axis=1),
     "GatherElements": lambda g, x, n: g.add(
         "GatherElements", x, g.add("ArgMax", x, axis=2), axis=2
+    ),
+    "If": lambda g, x, n: branched(g, x),
+    "Attention @23": lambda g, x, n: g.add(
+        "Attention", *[g.add("Unsqueeze", x, [0])] * 3, g.normal(3, 3), is_causal=1
     ),
     "results read twice": lambda g, x, n: reused(g, x),
     "a long chain": lambda g, x, n: chained(g, x),

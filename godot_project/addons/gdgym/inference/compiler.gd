@@ -18,6 +18,7 @@ extends RefCounted
 ## [br]Release builds check no index and no null, so nothing from the file is used unchecked. After
 ## a failure kernels do nothing and return null: chain them freely, but check before using a result.
 
+const Body := preload("onnx/body.gd")
 const Graph := preload("onnx/graph.gd")
 const Guard := preload("guard.gd")
 const OnnxNode := preload("onnx/graph_node.gd")
@@ -29,6 +30,7 @@ const Tensor := preload("tensor.gd")
 const _FAMILIES: Array[GDScript] = [
 	preload("ops/activations.gd"),
 	preload("ops/arithmetic.gd"),
+	preload("ops/attention.gd"),
 	preload("ops/constants.gd"),
 	preload("ops/indexing.gd"),
 	preload("ops/layout.gd"),
@@ -51,7 +53,7 @@ var _graph: Graph
 var _guard: Guard
 var _program: Program
 var _operators: Dictionary[String, Operator] = {}
-var _tensors: Dictionary[String, Tensor]
+var _tensors: Dictionary[String, Tensor] = {}
 var _reader_counts: Dictionary[String, int] = {}
 
 
@@ -59,7 +61,6 @@ func _init(graph: Graph, guard: Guard) -> void:
 	_graph = graph
 	_guard = guard
 	_program = Program.new(guard, graph.inputs.size())
-	_tensors = graph.constants.duplicate()
 	for family: GDScript in _FAMILIES:
 		_operators.merge(family.call(&"operators"))
 
@@ -68,28 +69,35 @@ func _init(graph: Graph, guard: Guard) -> void:
 func compile() -> RefCounted:
 	if PackedVector4Array([Vector4.ZERO]).to_byte_array().size() != 16:
 		_guard.refuse("this Godot is a double-precision build", "Use a standard build")
-	_survey()
+	if _guard.failed:
+		return null
+	for name: String in _graph.body.reads:
+		_reader_counts[name] = _reader_counts.get(name, 0) + 1
 	_add_inputs()
-	for node: OnnxNode in _graph.nodes:
-		if _guard.failed:
-			return null
-		_guard.subject = node.description
-		_add_node(node)
-	_guard.subject = ""
+	_add_body(_graph.body)
 	var outputs: Dictionary[String, Tensor] = _find_outputs()
 	return null if _guard.failed else _program.finish(outputs)
 
 
+func _add_body(body: Body) -> void:
+	_guard.subject = ""
+	_survey(body)
+	for name: String in body.constants:
+		_define(name, body.constants[name])
+	for node: OnnxNode in body.nodes:
+		if _guard.failed:
+			return
+		_guard.subject = node.description
+		_add_node(node)
+	_guard.subject = ""
+
+
 # Names every missing operator at once, so that nobody has to find them one export at a time.
-func _survey() -> void:
+func _survey(body: Body) -> void:
 	var missing: Dictionary[String, bool] = {}
-	var reads: PackedStringArray = _graph.outputs.duplicate()
-	for node: OnnxNode in _graph.nodes:
-		reads.append_array(node.inputs)
-		if not _operators.has(node.operator):
+	for node: OnnxNode in body.nodes:
+		if not _operators.has(node.operator) and node.operator != "If":
 			missing[node.operator] = true
-	for name: String in reads:
-		_reader_counts[name] = _reader_counts.get(name, 0) + 1
 	if not missing.is_empty():
 		_guard.refuse(
 			"it uses operators that are not supported: " + ", ".join(missing.keys()),
@@ -109,18 +117,45 @@ func _add_node(node: OnnxNode) -> void:
 	var inputs: Array[Tensor] = []
 	for name: String in node.inputs:
 		inputs.append(null if name.is_empty() else _find(name))
-	var folds: bool = Tensor.all_constant(inputs)
-	var program: Program = _program.scratch() if folds else _program
-	var operation: Operation = Operation.new(program, node, inputs, _graph.opset)
-	var results: Array[Tensor] = _operators[node.operator].build(operation)
-	if folds and not _guard.failed and not Tensor.all_constant(results):
-		results = _fold(program, results)
+	var results: Array[Tensor] = (
+		_take_branch(node, inputs) if node.operator == "If" else _build(node, inputs)
+	)
 	if results.size() < node.outputs.size():
 		_guard.unsupported("having %d outputs" % node.outputs.size())
 	if _guard.failed:
 		return
 	for index: int in node.outputs.size():
 		_define(node.outputs[index], results[index])
+
+
+func _build(node: OnnxNode, inputs: Array[Tensor]) -> Array[Tensor]:
+	var folds: bool = Tensor.all_constant(inputs)
+	var program: Program = _program.scratch() if folds else _program
+	var operation: Operation = Operation.new(program, node, inputs, _graph.opset)
+	var results: Array[Tensor] = _operators[node.operator].build(operation)
+	if folds and not _guard.failed and not Tensor.all_constant(results):
+		return _fold(program, results)
+	return results
+
+
+# torch writes an If for a question about a shape, which has its answer at load time.
+func _take_branch(node: OnnxNode, inputs: Array[Tensor]) -> Array[Tensor]:
+	var operation: Operation = Operation.new(_program, node, inputs, _graph.opset)
+	if inputs.size() != 1 or inputs[0] == null or not node.attributes.is_empty():
+		return operation.invalid("there is not just a condition and two branches")
+	var key: String = "then_branch" if operation.single(0) != 0.0 else "else_branch"
+	if not node.branches.has(key):
+		return operation.invalid("the attribute '%s' is missing" % key)
+	var branch: Body = node.branches[key]
+	var outer_count: int = _tensors.size()
+	_add_body(branch)
+	_guard.subject = node.description
+	var results: Array[Tensor] = []
+	for name: String in branch.outputs:
+		results.append(_find(name))
+	for name: String in _tensors.keys().slice(outer_count):
+		_tensors.erase(name)
+	return results
 
 
 func _fold(program: Program, results: Array[Tensor]) -> Array[Tensor]:
@@ -155,9 +190,9 @@ func _find(name: String) -> Tensor:
 
 func _find_outputs() -> Dictionary[String, Tensor]:
 	var outputs: Dictionary[String, Tensor] = {}
-	if _graph.outputs.is_empty():
+	if _graph.body.outputs.is_empty():
 		_guard.invalid("the graph has no outputs")
-	for name: String in _graph.outputs:
+	for name: String in _graph.body.outputs:
 		var tensor: Tensor = _find(name)
 		if tensor != null and not output_sizes.has(name):
 			_guard.spend(Guard.VALUES, tensor.values.size)

@@ -49,6 +49,15 @@ static func scalar(number: float) -> Tensor:
 	return of_floats([number], [])
 
 
+## A matrix of booleans, true on one [param diagonal] and above it if [param upper], or else below.
+static func triangle(rows: int, columns: int, diagonal: float, upper: bool) -> Tensor:
+	var numbers: PackedFloat32Array = []
+	for row: int in rows:
+		for column: int in columns:
+			numbers.append(float((column - row - diagonal) * (1 if upper else -1) >= 0.0))
+	return of_floats(numbers, [rows, columns], Type.BOOL)
+
+
 ## Whether all of [param tensors] are known at load time. Omitted ones, which are null, count.
 static func all_constant(tensors: Array[Tensor]) -> bool:
 	for tensor: Tensor in tensors:

@@ -48,11 +48,28 @@ func strip(output: int, first_input: int, count: int) -> Array[Projection]:
 	return blocks
 
 
+## Stores the matrix with a row for each input. That multiplies a little faster, which is worth the
+## time that it takes only for a small matrix.
+func untranspose() -> void:
+	if not transposed:
+		return
+	var groups: PackedVector4Array = []
+	for input: int in input_quads * 4:
+		for output: int in output_quads:
+			var group: Vector4 = Vector4.ZERO
+			for lane: int in 4:
+				group[lane] = _groups[(output * 4 + lane) * _stride + (input >> 2)][input & 3]
+			groups.append(group)
+	_groups = groups
+	_stride = output_quads
+	transposed = false
+
+
 ## The expression for a strip, held in [param members], times [param quads].
 func sum(members: PackedStringArray, quads: PackedStringArray) -> String:
 	var products: PackedStringArray = []
 	for index: int in members.size():
-		# A vector on the left multiplies by the transpose, so the weights never need reordering.
+		# A vector on the left multiplies by the transpose, so the weights need no reordering.
 		if transposed:
 			products.append(quads[index] + " * " + members[index])
 		else:
@@ -64,6 +81,6 @@ func sum(members: PackedStringArray, quads: PackedStringArray) -> String:
 static func add_up(products: PackedStringArray) -> String:
 	# Short partial sums let the processor overlap the additions.
 	var partial_sums: PackedStringArray = []
-	for start: int in range(0, products.size(), 4):
-		partial_sums.append(" + ".join(products.slice(start, start + 4)))
+	for start: int in range(0, products.size(), 2):
+		partial_sums.append(" + ".join(products.slice(start, start + 2)))
 	return "((%s))" % ") + (".join(partial_sums)

@@ -36,6 +36,7 @@ static func multiply(program: Program, rows: Tensor, weights: Tensor, transposed
 	var small: bool = block_count <= _MAX_INLINE_BLOCKS and program.unrolls(maxi(inputs, outputs))
 	if row_count == 1 and small:
 		var blocks: Blocks = Blocks.new(weights, transposed)
+		blocks.untranspose()
 		result.values.pending_quads = _inline(program, program.quads(rows.values), blocks)
 		return result
 	# The steps of a recurrent layer share their weights.
@@ -71,7 +72,9 @@ static func _inline(
 ) -> PackedStringArray:
 	# A spare lane may hold an infinity, which a weight of zero would turn into NaN.
 	var used: int = blocks.inputs & 3
-	if used > 0:
+	if used == 1:
+		quads[-1] = program.source.local(TYPE_FLOAT, quads[-1] + ".x")
+	elif used > 1:
 		var lanes: PackedStringArray = ["{q}.x", "{q}.y", "{q}.z"].slice(0, used)
 		var cleared: String = "Vector4(%s%s)" % [", ".join(lanes), ", 0.0".repeat(4 - used)]
 		quads[-1] = program.source.local(TYPE_VECTOR4, cleared.format({"q": quads[-1]}))
@@ -79,7 +82,8 @@ static func _inline(
 	for output: int in blocks.output_quads:
 		var members: PackedStringArray = []
 		for block: Projection in blocks.strip(output, 0, blocks.input_quads):
-			members.append(program.bind(block))
+			var is_column: bool = used == 1 and members.size() == blocks.input_quads - 1
+			members.append(program.bind(block.x) if is_column else program.bind(block))
 		sums.append(blocks.sum(members, quads))
 	return sums
 

@@ -3,7 +3,6 @@ extends RefCounted
 ## The contents of an ONNX file. They mean nothing if the guard has failed.
 
 enum ModelField { GRAPH = 7, OPSET = 8, METADATA = 14 }
-enum GraphField { NODE = 1, INITIALIZER = 5, INPUT = 11, OUTPUT = 12, SPARSE_INITIALIZER = 15 }
 ## Opset imports, metadata entries and value infos all have a name and then a value.
 enum PairField { NAME = 1, VALUE = 2 }
 enum TypeField { TENSOR = 1 }
@@ -11,6 +10,7 @@ enum TensorTypeField { ELEMENT_TYPE = 1, SHAPE = 2 }
 enum ShapeField { DIMENSION = 1 }
 enum DimensionField { LENGTH = 1 }
 
+const Body := preload("body.gd")
 const Guard := preload("../guard.gd")
 const Message := preload("message.gd")
 const OnnxNode := preload("graph_node.gd")
@@ -24,11 +24,9 @@ const _LFS_START: String = "version https://git-lfs"
 
 var opset: int = 0
 var metadata: Dictionary[String, String] = {}
-var constants: Dictionary[String, Tensor] = {}
 ## The type and shape of each input, with 1 for every dynamic dimension.
 var inputs: Dictionary[String, Tensor] = {}
-var outputs: PackedStringArray = []
-var nodes: Array[OnnxNode] = []
+var body: Body
 
 var _guard: Guard
 
@@ -62,30 +60,17 @@ func _read_opset(model: Message) -> void:
 
 
 func _read_graph(graph: Message) -> void:
-	_guard.spend(Guard.NODES, graph.count(GraphField.NODE))
-	if graph.has(GraphField.SPARSE_INITIALIZER):
-		_guard.unsupported("a sparse constant")
-	for message: Message in graph.children(GraphField.INITIALIZER):
-		var name: String = message.text(TensorReader.Field.NAME)
-		_guard.subject = "the constant '%s'" % name
-		if constants.has(name):
-			_guard.invalid("the name is used twice")
-		constants[name] = TensorReader.read(message, _guard)
-	_guard.subject = ""
-	for message: Message in graph.children(GraphField.INPUT):
+	body = Body.new(graph, _guard, 0)
+	for message: Message in graph.children(Body.Field.INPUT):
 		_read_input(message)
 		_guard.subject = ""
-	for message: Message in graph.children(GraphField.OUTPUT):
-		outputs.append(message.text(PairField.NAME))
-	_guard.spend(Guard.PORTS, inputs.size() + outputs.size())
-	for message: Message in graph.children(GraphField.NODE):
-		nodes.append(OnnxNode.new(message, _guard))
+	_guard.spend(Guard.PORTS, inputs.size() + body.outputs.size())
 
 
 func _read_input(message: Message) -> void:
 	var name: String = message.text(PairField.NAME)
 	# Older exporters list the weights among the inputs too.
-	if constants.has(name):
+	if body.constants.has(name):
 		return
 	_guard.subject = "the input '%s'" % name
 	if inputs.has(name):

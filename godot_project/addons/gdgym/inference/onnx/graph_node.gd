@@ -13,6 +13,7 @@ const TensorReader := preload("tensor_reader.gd")
 ## The two names of the domain of standard operators.
 const STANDARD_DOMAINS: PackedStringArray = ["", "ai.onnx"]
 
+const _GRAPH_FIELD: int = 6
 const _ATTRIBUTE_TYPE_FIELD: int = 20
 
 ## The operator's name, with its domain in front unless that is the standard one.
@@ -22,8 +23,12 @@ var description: String
 ## Names of tensors. An empty one is an omitted optional input.
 var inputs: PackedStringArray
 var outputs: PackedStringArray
-## An attribute of a kind that is never read, such as a subgraph, is null.
+## An attribute of a kind that is never read, such as a list of texts, is null.
 var attributes: Dictionary[String, Variant] = {}
+## The branches of an If, still unread.
+var subgraphs: Dictionary[String, Message] = {}
+## The same, as the Body that holds this node has read them.
+var branches: Dictionary[String, RefCounted] = {}
 
 
 func _init(message: Message, guard: Guard) -> void:
@@ -35,7 +40,11 @@ func _init(message: Message, guard: Guard) -> void:
 	description = "the %s node '%s'" % [operator, name if name else "".join(outputs.slice(0, 1))]
 	guard.subject = description
 	for attribute: Message in message.children(Field.ATTRIBUTE):
-		attributes[attribute.text(AttributeField.NAME)] = _read_attribute(attribute, guard)
+		var key: String = attribute.text(AttributeField.NAME)
+		if operator == "If" and attribute.has(_GRAPH_FIELD):
+			subgraphs[key] = attribute.child(_GRAPH_FIELD)
+		else:
+			attributes[key] = _read_attribute(attribute, guard)
 	guard.subject = ""
 
 

@@ -111,12 +111,7 @@ static func _triangle(op: Operation) -> Array[Tensor]:
 	var diagonal: float = 0.0 if op.inputs[1] == null else op.single(1)
 	if not op.program.affords(x.shape):
 		return []
-	var side: int = 1 if op.integer("upper", 1) != 0 else -1
-	var kept: PackedFloat32Array = []
-	for row: int in x.shape[-2]:
-		for column: int in x.shape[-1]:
-			kept.append(float((column - row - diagonal) * side >= 0.0))
-	var operands: Dictionary[String, Tensor] = {
-		"x": x, "kept": Tensor.of_floats(kept, x.shape.slice(-2))
-	}
+	var upper: bool = op.integer("upper", 1) != 0
+	var kept: Tensor = Tensor.triangle(x.shape[-2], x.shape[-1], diagonal, upper)
+	var operands: Dictionary[String, Tensor] = {"x": x, "kept": kept}
 	return [Map.apply(op.program, x.type, Map.each_lane("{x} if {kept} != 0.0 else 0.0"), operands)]

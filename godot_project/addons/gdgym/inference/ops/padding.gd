@@ -65,8 +65,8 @@ static func _extend(
 	# A negative pad cuts elements off, and the other end is then extended from those that are left.
 	var first: int = maxi(-before, 0)
 	var left: int = length - first - maxi(-after, 0)
-	if left < 1:
-		op.unsupported("a pad that removes a whole axis")
+	if left < 1 and mode != "constant":
+		op.invalid("the pads leave nothing to repeat")
 		return null
 	var positions: PackedInt64Array = []
 	for position: int in range(-before, length + after):
