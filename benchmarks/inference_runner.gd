@@ -15,12 +15,14 @@ func _initialize() -> void:
 		if model == null:
 			quit(1)
 			return
-		print(JSON.stringify({"load": load_usec / 1e6, "run": _time_runs(model) / 1e6}))
+		var times: Array[float] = _time_runs(model)
+		var median: float = times[times.size() >> 1]
+		print(JSON.stringify({"load": load_usec / 1e6, "run": median, "best_run": times[0]}))
 	quit()
 
 
-# The best of many short rounds, in microseconds, since other work only ever adds time.
-func _time_runs(model: Model) -> float:
+# The seconds that a run took in each of many short rounds, in ascending order.
+func _time_runs(model: Model) -> Array[float]:
 	var inputs: Dictionary = {}
 	for name: String in model.input_sizes:
 		var values: PackedFloat32Array = []
@@ -30,11 +32,12 @@ func _time_runs(model: Model) -> float:
 	var count: int = 1
 	while _time_round(model, inputs, count) < _ROUND_USEC:
 		count *= 2
-	var best: float = INF
+	var times: Array[float] = []
 	var end: int = Time.get_ticks_usec() + _TOTAL_USEC
 	while Time.get_ticks_usec() < end:
-		best = minf(best, float(_time_round(model, inputs, count)) / count)
-	return best
+		times.append(_time_round(model, inputs, count) / 1e6 / count)
+	times.sort()
+	return times
 
 
 func _time_round(model: Model, inputs: Dictionary, count: int) -> int:

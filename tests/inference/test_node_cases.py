@@ -119,16 +119,14 @@ def has_empty_tensor(node, inputs, outputs):
 def as_case(test):
     model = onnx.ModelProto()
     model.CopyFrom(test.model)
-    if exclusion(test) and exclusion(test)[0].startswith("Another element type"):
-        return Case(model.SerializeToString())
     (node,) = model.graph.node
     constant = {name for n, name in enumerate(node.input) if n in CONSTANT.get(node.op_type, ())}
     row = {}
-    for port, value in zip(model.graph.input, arrays(test.data_sets[0][0]), strict=True):
+    for port, value in zip(model.graph.input, test.data_sets[0][0], strict=True):
         if port.name in constant:
-            model.graph.initializer.append(numpy_helper.from_array(value, port.name))
-        else:
-            row[port.name] = value
+            model.graph.initializer.append(numpy_helper.from_array(*arrays([value]), port.name))
+        elif not exclusion(test):
+            (row[port.name],) = arrays([value])
     return Case(model.SerializeToString(), [row])
 
 

@@ -137,6 +137,12 @@ OPERATORS = {
     "InstanceNormalization": lambda g, x, n: g.add("InstanceNormalization", x, *g.normal(2, 3)),
     "BatchNormalization": lambda g, x, n: layers.batch_norm(g, x, 3),
     "Conv": lambda g, x, n: g.add("Relu", layers.conv(g, x, 3, 2, [2], pads=[1, 0])),
+    "Conv of padding only": lambda g, x, n: layers.conv(
+        g, x, 3, 2, [1], pads=[200, 0], strides=[150]
+    ),
+    "Conv missing the input": lambda g, x, n: layers.conv(
+        g, x, 3, 2, [1], pads=[2, 0], strides=[150]
+    ),
     "MaxPool": lambda g, x, n: g.add("MaxPool", x, kernel_shape=[2], dilations=[2]),
     "GRU": lambda g, x, n: layers.recurrent(g, "GRU", x, n, 2),
     "MatMul computed": lambda g, x, n: g.add(

@@ -147,14 +147,17 @@ func _take_branch(node: OnnxNode, inputs: Array[Tensor]) -> Array[Tensor]:
 	if not node.branches.has(key):
 		return operation.invalid("the attribute '%s' is missing" % key)
 	var branch: Body = node.branches[key]
-	var outer_count: int = _tensors.size()
 	_add_body(branch)
 	_guard.subject = node.description
 	var results: Array[Tensor] = []
 	for name: String in branch.outputs:
 		results.append(_find(name))
-	for name: String in _tensors.keys().slice(outer_count):
+	# The branches of another If may use the same names.
+	for name: String in branch.constants:
 		_tensors.erase(name)
+	for inner: OnnxNode in branch.nodes:
+		for name: String in inner.outputs:
+			_tensors.erase(name)
 	return results
 
 

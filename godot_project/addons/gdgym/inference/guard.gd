@@ -26,6 +26,8 @@ const LIMITS: Dictionary[String, int] = {
 const MAX_RANK: int = 8
 ## What a helper object counts as, in weights.
 const OBJECT_COST: int = 256
+## What starting one matrix product counts as, in multiply-adds.
+const CALL_COST: int = 4096
 
 const SHRINK: String = "Use a smaller network"
 const SIMPLIFY: String = "Export the network without it"

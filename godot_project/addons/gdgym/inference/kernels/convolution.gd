@@ -40,6 +40,7 @@ static func apply(
 	if guard.failed:
 		return null
 	guard.spend(Guard.PRODUCTS, shape[0] * shape[1] * rows * sweep.quad_count() * 4)
+	guard.spend(Guard.PRODUCTS, shape[0] * layer._groups * Guard.CALL_COST)
 	layer._input = program.floats(x.values)
 	layer._sweep = sweep
 	layer._shape = shape

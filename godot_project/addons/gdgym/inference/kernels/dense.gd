@@ -31,7 +31,8 @@ static func multiply(program: Program, rows: Tensor, weights: Tensor, transposed
 	var result: Tensor = program.result(rows.type, Shapes.with_length(rows.shape, -1, outputs))
 	var row_count: int = Shapes.count(rows.shape.slice(0, -1))
 	var block_count: int = ((inputs + 3) >> 2) * ((outputs + 3) >> 2)
-	if result == null or not program.guard.spend(Guard.PRODUCTS, row_count * block_count * 16):
+	var row_cost: int = block_count * 16 + Guard.CALL_COST
+	if result == null or not program.guard.spend(Guard.PRODUCTS, row_count * row_cost):
 		return null
 	var small: bool = block_count <= _MAX_INLINE_BLOCKS and program.unrolls(maxi(inputs, outputs))
 	if row_count == 1 and small:
@@ -61,7 +62,8 @@ static func multiply_pairs(program: Program, left: Tensor, right: Tensor) -> Ten
 	if not program.affords(left.shape) or not program.affords(shape):
 		return null
 	var block_count: int = ((right.shape[-2] + 3) >> 2) * ((right.shape[-1] + 3) >> 2)
-	program.guard.spend(Guard.PRODUCTS, Shapes.count(shape.slice(0, -1)) * block_count * _PAIR_COST)
+	var row_cost: int = block_count * _PAIR_COST + Guard.CALL_COST
+	program.guard.spend(Guard.PRODUCTS, Shapes.count(shape.slice(0, -1)) * row_cost)
 	program.guard.spend(Guard.VALUES, left.values.size + right.values.size)
 	var kernel: Callable = _multiply_pairs.bind(left.shape[-2], right.shape.slice(-2))
 	return program.apply(kernel, [left, right], left.type, shape)
