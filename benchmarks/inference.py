@@ -186,6 +186,8 @@ def measure_sizes(report: Report) -> None:
         print(f"{name:<40}{weights:>12,}{timing.run * 1e3:>12.3f}{timing.load * 1e3:>12.0f}")
     print()
     report.at_most("Load 100,000 weights (ms)", timings["Dense 136-256-256-2"].load * 1e3, 100)
+    small = timings["Camera 3x36x36, 2 convolutions"]
+    report.at_most("Load the small camera network (ms)", small.load * 1e3, 100)
     report.at_most("Load 5 million, dense (s)", timings["Dense 1024-1024x5-2"].load, 3)
     board = timings["Board 16x10x10, 8 convolutions, LSTM"]
     report.at_most("Load 5 million, convolutions and LSTM (s)", board.load, 3)

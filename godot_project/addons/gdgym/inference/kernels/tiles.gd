@@ -73,8 +73,8 @@ func multiply(row: PackedVector4Array) -> PackedVector4Array:
 
 
 ## The side that covers [param length] with the fewest tiles and then the least padding.
-static func even_side(length: int) -> int:
-	return ceili(length / ceilf(length / float(_MAX_SIDE)))
+static func even_side(length: int, longest: int = _MAX_SIDE) -> int:
+	return ceili(length / ceilf(length / float(longest)))
 
 
 # Returns the class and the names of its members, row by row.
