@@ -3,7 +3,6 @@ extends RefCounted
 ## The contents of an ONNX file. They mean nothing if the guard has failed.
 
 enum ModelField { GRAPH = 7, OPSET = 8, METADATA = 14 }
-enum GraphField { NODE = 1, INITIALIZER = 5, INPUT = 11, OUTPUT = 12, SPARSE_INITIALIZER = 15 }
 ## Opset imports, metadata entries and value infos all have a name and then a value.
 enum PairField { NAME = 1, VALUE = 2 }
 enum TypeField { TENSOR = 1 }
@@ -11,6 +10,7 @@ enum TensorTypeField { ELEMENT_TYPE = 1, SHAPE = 2 }
 enum ShapeField { DIMENSION = 1 }
 enum DimensionField { LENGTH = 1 }
 
+const Body := preload("body.gd")
 const Guard := preload("../guard.gd")
 const Message := preload("message.gd")
 const OnnxNode := preload("graph_node.gd")
@@ -20,13 +20,13 @@ const TensorReader := preload("tensor_reader.gd")
 const MIN_OPSET: int = 9
 const MAX_OPSET: int = 29
 
+const _LFS_START: String = "version https://git-lfs"
+
 var opset: int = 0
 var metadata: Dictionary[String, String] = {}
-var constants: Dictionary[String, Tensor] = {}
 ## The type and shape of each input, with 1 for every dynamic dimension.
 var inputs: Dictionary[String, Tensor] = {}
-var outputs: PackedStringArray = []
-var nodes: Array[OnnxNode] = []
+var body: Body
 
 var _guard: Guard
 
@@ -35,6 +35,8 @@ func _init(bytes: PackedByteArray, guard: Guard) -> void:
 	_guard = guard
 	if not guard.spend(Guard.BYTES, bytes.size()):
 		return
+	if bytes.slice(0, _LFS_START.length()) == _LFS_START.to_ascii_buffer():
+		guard.refuse("the file is a Git LFS pointer, not the model", "Run `git lfs pull` to get it")
 	var model: Message = Message.new(bytes, 0, bytes.size(), guard)
 	if not model.has(ModelField.GRAPH):
 		guard.invalid("the file holds no graph")
@@ -58,30 +60,17 @@ func _read_opset(model: Message) -> void:
 
 
 func _read_graph(graph: Message) -> void:
-	_guard.spend(Guard.NODES, graph.count(GraphField.NODE))
-	if graph.has(GraphField.SPARSE_INITIALIZER):
-		_guard.unsupported("a sparse constant")
-	for message: Message in graph.children(GraphField.INITIALIZER):
-		var name: String = message.text(TensorReader.Field.NAME)
-		_guard.subject = "the constant '%s'" % name
-		if constants.has(name):
-			_guard.invalid("the name is used twice")
-		constants[name] = TensorReader.read(message, _guard)
-	_guard.subject = ""
-	for message: Message in graph.children(GraphField.INPUT):
+	body = Body.new(graph, _guard, 0)
+	for message: Message in graph.children(Body.Field.INPUT):
 		_read_input(message)
 		_guard.subject = ""
-	for message: Message in graph.children(GraphField.OUTPUT):
-		outputs.append(message.text(PairField.NAME))
-	_guard.spend(Guard.PORTS, inputs.size() + outputs.size())
-	for message: Message in graph.children(GraphField.NODE):
-		nodes.append(OnnxNode.new(message, _guard))
+	_guard.spend(Guard.PORTS, inputs.size() + body.outputs.size())
 
 
 func _read_input(message: Message) -> void:
 	var name: String = message.text(PairField.NAME)
 	# Older exporters list the weights among the inputs too.
-	if constants.has(name):
+	if body.constants.has(name):
 		return
 	_guard.subject = "the input '%s'" % name
 	if inputs.has(name):
