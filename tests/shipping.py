@@ -27,9 +27,9 @@ def export(godot, project, game, kind="release"):
     return game
 
 
-def launch(*command, **settings):
+def launch(*command, after=(), **settings):
     return subprocess.Popen(
-        [*command, "--headless", "--fixed-fps", "60"],
+        [*command, "--headless", "--fixed-fps", "60", "--", *after],
         env=os.environ | {"GDGYM_LAUNCH": json.dumps(settings)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -37,9 +37,9 @@ def launch(*command, **settings):
     )
 
 
-def output_of(*command):
+def output_of(*command, frames=5000, after=()):
     """Runs a game that quits by itself. Returns what it printed, and its errors."""
-    with launch(*command, "--quit-after", "5000") as game:
+    with launch(*command, "--quit-after", str(frames), after=after) as game:
         lines = game.communicate(timeout=120)[0].splitlines()
     assert game.returncode == 0, lines
     assert not any("leaked" in line or "still in use" in line for line in lines), lines
