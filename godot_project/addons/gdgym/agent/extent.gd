@@ -19,7 +19,7 @@ static func of(root: Node) -> AABB:
 static func reach(root: Node) -> float:
 	var farthest := 0.0
 	for node in root.find_children("*", "", true, false):
-		if node is RLSensor2D and not Engine.is_editor_hint():
+		if (node is RLSensor2D or node is RLSensor3D) and not Engine.is_editor_hint():
 			farthest = maxf(farthest, node.get_reach())
 	return farthest
 

@@ -2,6 +2,8 @@ extends RefCounted
 ## Reads one agent's sensors, checks the readings and stacks them.
 
 const Problem := preload("problem.gd")
+const Motion := preload("../sensors/motion.gd")
+const Numbers := preload("../sensors/numbers.gd")
 
 ## The name of the observation that [method RLAgent._observe] returns.
 const OWN_NAME := "observe"
@@ -13,7 +15,9 @@ var _agent: RLAgent
 var _stack: int
 var _names := PackedStringArray()
 var _sources: Array[Callable] = []
+var _sensors: Array[Node] = []
 # Found at the first reading.
+var _shapes: Dictionary[int, PackedInt32Array] = {}
 var _sizes := PackedInt32Array()
 var _types := PackedInt32Array()
 
@@ -27,6 +31,8 @@ func _init(agent: RLAgent) -> void:
 
 ## Takes a new observation. Returns false, after an error, if it cannot be used.
 func observe(first_of_episode: bool) -> bool:
+	if first_of_episode:
+		_begin_episode()
 	if _sizes.is_empty():
 		return _observe_first()
 	for i in _sources.size():
@@ -47,8 +53,17 @@ func describe() -> Array[Dictionary]:
 	var entries: Array[Dictionary] = []
 	for i in _names.size():
 		var dtype := "uint8" if _types[i] == TYPE_PACKED_BYTE_ARRAY else "float32"
-		entries.append({"name": _names[i], "shape": [_sizes[i] * _stack], "dtype": dtype})
+		var shape := Array(_shapes[i]) if _shapes.has(i) else [_sizes[i]]
+		shape[0] *= _stack
+		entries.append({"name": _names[i], "shape": shape, "dtype": dtype})
 	return entries
+
+
+func _begin_episode() -> void:
+	Motion.restart_around(_agent)
+	for sensor: Variant in _sensors:
+		if is_instance_valid(sensor):
+			sensor._begin_episode()
 
 
 func _observe_first() -> bool:
@@ -69,6 +84,8 @@ func _observe_first() -> bool:
 			var text := 'has no numbers in observation "%s". Keep its size fixed: pad it.'
 			Problem.report(_agent, text % _names[i])
 			return false
+		if i < _sensors.size() and not _take_shape(i, value.size()):
+			return false
 	for value: Variant in values:
 		_sizes.append(value.size())
 		_types.append(typeof(value))
@@ -76,6 +93,21 @@ func _observe_first() -> bool:
 	for i in values.size():
 		if not _check(i, values[i]):
 			return false
+	return true
+
+
+func _take_shape(index: int, size: int) -> bool:
+	var shape: PackedInt32Array = _sensors[index].get_shape()
+	if shape.is_empty():
+		return true
+	var product := 1
+	for length in shape:
+		product *= length
+	if product != size:
+		var text := "reads %d numbers, but get_shape() returns %s. Make them agree."
+		Problem.report(_sensors[index], text % [size, shape])
+		return false
+	_shapes[index] = shape
 	return true
 
 
@@ -113,26 +145,11 @@ func _observe_own() -> Variant:
 	if own is PackedFloat32Array or own is PackedByteArray:
 		return own.duplicate()  # The script may reuse its array while this one is still needed.
 	var flat := PackedFloat32Array()
-	_flatten(own, flat)
+	var refused := Numbers.append(own, flat)
+	if refused:
+		var text := "returns a %s from _observe(). Use numbers, booleans and vectors."
+		Problem.report(_agent, text % refused)
 	return flat
-
-
-func _flatten(value: Variant, into: PackedFloat32Array) -> void:
-	match typeof(value):
-		TYPE_FLOAT, TYPE_INT, TYPE_BOOL:
-			into.append(float(value))
-		TYPE_VECTOR2, TYPE_VECTOR2I:
-			into.append_array([value.x, value.y])
-		TYPE_VECTOR3, TYPE_VECTOR3I:
-			into.append_array([value.x, value.y, value.z])
-		TYPE_VECTOR4, TYPE_VECTOR4I, TYPE_QUATERNION:
-			into.append_array([value.x, value.y, value.z, value.w])
-		var type when type >= TYPE_ARRAY:
-			for item: Variant in value:
-				_flatten(item, into)
-		var type:
-			var text := "returns a %s from _observe(). Use numbers, booleans and vectors."
-			Problem.report(_agent, text % type_string(type))
 
 
 # Another agent's character, with all its sensors, is skipped.
@@ -140,10 +157,12 @@ func _find_sensors(under: Node) -> void:
 	for child in under.get_children():
 		if child != _agent and (child is RLAgent or _count_agents(child) > 0):
 			continue
-		if child is RLSensor2D:
+		if child is RLSensor or child is RLSensor2D or child is RLSensor3D:
 			var sensor_name := String(child.name).to_snake_case()
 			if _names.has(sensor_name) or sensor_name == OWN_NAME:
 				Problem.report(_agent, 'has two observations named "%s". Rename one.' % sensor_name)
+			child.agent = _agent
+			_sensors.append(child)
 			_names.append(sensor_name)
 			_sources.append(Callable(child, &"read"))
 		_find_sensors(child)

@@ -10,6 +10,7 @@ extends Node
 const Launch := preload("../drivers/launch.gd")
 const Extent := preload("extent.gd")
 const Problem := preload("problem.gd")
+const Space := preload("../sensors/space.gd")
 
 const TICKS_BETWEEN_CHECKS := 16
 
@@ -62,6 +63,7 @@ func _build() -> void:
 	for i in wanted:
 		var copy := arena.instantiate()
 		copy.name = "%s%d" % [copy.name, i]
+		copy.set_meta(Space.ARENA, true)
 		_copies.append(copy)
 		if i == 0:
 			add_child(copy)

@@ -1,5 +1,5 @@
 @tool
-extends RefCounted
+extends "ray_fan.gd"
 ## Finds how far each of a fan of rays gets.
 ##
 ## Each physics ray searches the whole space, and that search is most of its cost. So this searches
@@ -15,11 +15,13 @@ var _ends_3d := PackedVector3Array()
 var _ray := PhysicsRayQueryParameters2D.new()
 var _reach := PhysicsShapeQueryParameters2D.new()
 var _circle := CircleShape2D.new()
-var _nearness := PackedFloat32Array()
+# Of the shape being met.
+var _kind := -1
 
 
 func _init() -> void:
 	_reach.shape = _circle
+	_queries = [_ray, _reach]
 
 
 func aim(angles: PackedFloat32Array, length: float) -> void:
@@ -29,12 +31,7 @@ func aim(angles: PackedFloat32Array, length: float) -> void:
 	for angle in angles:
 		ends.append(Vector2.from_angle(angle) * length)
 		_ends_3d.append(Vector3(ends[-1].x, ends[-1].y, 0.0))
-
-
-## Sets a property that ray and shape queries share, such as the collision mask.
-func filter(property: StringName, value: Variant) -> void:
-	_ray.set(property, value)
-	_reach.set(property, value)
+	_hit_kinds.resize(ends.size())
 
 
 ## For each ray: 0 if it hits nothing, rising to 1 as the hit comes nearer.
@@ -50,6 +47,8 @@ func cast(space: PhysicsDirectSpaceState2D, pose: Transform2D) -> PackedFloat32A
 		var index: int = found["shape"]
 		if _ray.collide_with_areas and not found["collider"] is PhysicsBody2D:
 			return _cast_by_physics(space, pose)
+		if kinds:
+			_kind = _kind_of(found["collider"])
 		var shape := PhysicsServer2D.body_get_shape(body, index)
 		var place: Transform2D = PhysicsServer2D.body_get_state(
 			body, PhysicsServer2D.BODY_STATE_TRANSFORM
@@ -78,7 +77,10 @@ func _meet_rectangle(fan: Transform2D, half: Vector2) -> void:
 	for to: Vector3 in Transform3D(across, down, Vector3.BACK, from) * _ends_3d:
 		var entry: Variant = box.intersects_segment(from, to)
 		if entry != null:
-			_nearness[i] = maxf(_nearness[i], to.distance_to(entry) / to.distance_to(from))
+			var nearness := to.distance_to(entry) / to.distance_to(from)
+			if nearness > _nearness[i]:
+				_nearness[i] = nearness
+				_hit_kinds[i] = _kind
 		i += 1
 
 
@@ -88,8 +90,9 @@ func _meet_circle(fan: Transform2D, radius: float) -> void:
 	var i := 0
 	for to: Vector2 in fan * ends:
 		var share := Geometry2D.segment_intersects_circle(fan.origin, to, Vector2.ZERO, radius)
-		if share >= 0.0:
-			_nearness[i] = maxf(_nearness[i], 1.0 - share)
+		if share >= 0.0 and 1.0 - share > _nearness[i]:
+			_nearness[i] = 1.0 - share
+			_hit_kinds[i] = _kind
 		i += 1
 
 
@@ -100,5 +103,7 @@ func _cast_by_physics(space: PhysicsDirectSpaceState2D, pose: Transform2D) -> Pa
 		_ray.to = to
 		var hit := space.intersect_ray(_ray)
 		_nearness[i] = to.distance_to(hit["position"]) / _circle.radius if hit else 0.0
+		if kinds and hit:
+			_hit_kinds[i] = _kind_of(hit["collider"])
 		i += 1
 	return _nearness

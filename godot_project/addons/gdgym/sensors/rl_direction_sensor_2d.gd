@@ -18,3 +18,14 @@ func read() -> PackedFloat32Array:
 	var offset := target.global_position - pose.origin
 	var direction := pose.basis_xform_inv(offset).normalized()
 	return [direction.x, direction.y, offset.length() / unit_distance]
+
+
+func _get_problem() -> String:
+	return "" if unit_distance > 0.0 else "needs a Unit Distance of more than 0."
+
+
+func _get_outline() -> PackedVector2Array:
+	if not (is_instance_valid(target) and target.is_inside_tree()):
+		return []
+	var tip := target.global_position * get_pose().orthonormalized()
+	return Space.flatten(Sketch.arrow(Space.lift(tip), 12.0))

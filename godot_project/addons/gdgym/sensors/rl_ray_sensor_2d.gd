@@ -7,8 +7,6 @@ extends RLSensor2D
 
 const RayFan := preload("ray_fan_2d.gd")
 
-const RAY_COLOR := Color(0.4, 0.8, 1.0, 0.6)
-
 ## How many rays there are.
 @export_range(1, 64, 1, "or_greater") var ray_count := 16:
 	set(value):
@@ -34,34 +32,31 @@ const RAY_COLOR := Color(0.4, 0.8, 1.0, 0.6)
 	set(value):
 		collide_with_areas = value
 		_fan.filter(&"collide_with_areas", value)
+## Groups to tell apart. Each ray's number is then followed by one for each kind: 1 for the first of
+## these groups that the thing it hit is in, and 0 for the others.
+@export var kinds: Array[StringName] = []:
+	set(value):
+		kinds = value
+		_fan.kinds = value
 
 var _fan := RayFan.new()
 var _world: World2D
 
 
 func _init() -> void:
+	_fan.kinds = kinds
 	_fan.filter(&"collision_mask", collision_mask)
 	_aim()
 
 
 func _enter_tree() -> void:
 	_world = get_world_2d()
-	var carrier := get_parent()
-	while carrier and not carrier is CollisionObject2D:
-		carrier = carrier.get_parent()
-	if carrier:
-		var own: Array[RID] = [carrier.get_rid()]
-		_fan.filter(&"exclude", own)
-
-
-func _draw() -> void:
-	if Engine.is_editor_hint():
-		draw_set_transform_matrix(global_transform.affine_inverse() * get_pose().orthonormalized())
-		for end in _fan.ends:
-			draw_line(Vector2.ZERO, end, RAY_COLOR)
+	_fan.ignore(Space.nearest(self, "CollisionObject2D"))
 
 
 func read() -> PackedFloat32Array:
+	if kinds:
+		return _fan.label(_fan.cast(_world.direct_space_state, get_pose().orthonormalized()))
 	return _fan.cast(_world.direct_space_state, get_pose().orthonormalized())
 
 
@@ -74,12 +69,13 @@ func get_reach() -> float:
 	return length
 
 
+func _get_problem() -> String:
+	return _fan.problem(length, collision_mask)
+
+
+func _get_outline() -> PackedVector2Array:
+	return Space.flatten(Sketch.spokes(Array(_fan.ends).map(Space.lift)))
+
+
 func _aim() -> void:
-	var angles := PackedFloat32Array()
-	for i in ray_count:
-		var turn := float(i) / ray_count
-		if spread < 360.0:
-			turn = float(i) / (ray_count - 1) - 0.5 if ray_count > 1 else 0.0
-		angles.append(deg_to_rad(spread) * turn)
-	_fan.aim(angles, length)
-	queue_redraw()
+	_fan.aim(RayFan.angles_of(ray_count, spread), length)

@@ -4,23 +4,42 @@ extends Node2D
 ## The base of 2D sensors. Put one below an [RLAgent] or beside it, and the agent observes it under
 ## the node's name.
 
+const Checkup := preload("checkup.gd")
+const Sketch := preload("sketch.gd")
+const Space := preload("space.gd")
+
+## The agent that observes this sensor, or null.
+var agent: RLAgent
+
 # Godot does not pass a transform down through a plain node, such as an agent.
 var _anchor: Node2D
+var _checkup: Checkup
+var _sketch: Sketch
 
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
-		var above := get_parent()
-		while above and not above is Node2D:
-			above = above.get_parent()
+		var above := Space.nearest(get_parent(), "Node2D")
 		_anchor = above if above != get_parent() else null
+	elif what == NOTIFICATION_READY and Engine.is_editor_hint():
+		_checkup = Checkup.new()
+		_sketch = Sketch.new()
+		set_process_internal(true)
+	elif what == NOTIFICATION_READY:
+		Checkup.report_soon(self)
+	elif what == NOTIFICATION_INTERNAL_PROCESS and _checkup:
+		_checkup.watch(self)
+		var frame := global_transform.affine_inverse() * get_pose().orthonormalized()
+		_sketch.show_2d(self, frame * _get_outline())
+	elif what == NOTIFICATION_DRAW and _sketch:
+		_sketch.draw_2d(self)
 
 
-## Returns the current reading, in a new array of the same length each time.
-@abstract func read() -> PackedFloat32Array
+func _get_configuration_warnings() -> PackedStringArray:
+	return Checkup.warnings(self)
 
 
-## How far the sensor sees. [RLArenas] keeps copies at least this far apart.
+## How far the sensor could see into another arena. [RLArenas] keeps copies at least this far apart.
 func get_reach() -> float:
 	return 0.0
 
@@ -28,3 +47,29 @@ func get_reach() -> float:
 ## Where the sensor is in the world. It follows the nearest [Node2D] above it.
 func get_pose() -> Transform2D:
 	return _anchor.global_transform * global_transform if _anchor else global_transform
+
+
+## Returns the current reading: a new [PackedFloat32Array], or [PackedByteArray] for an image, of
+## the same length each time.
+@abstract func read() -> Variant
+
+
+## The dimensions of the reading, outermost first. Empty means a flat list.
+func get_shape() -> PackedInt32Array:
+	return []
+
+
+## Override to forget the past. Called just before the first reading of each episode.
+func _begin_episode() -> void:
+	pass
+
+
+## Override to say what is wrong with the settings, as words that follow the sensor's name. They
+## are a warning in the editor and an error in the game.
+func _get_problem() -> String:
+	return ""
+
+
+## Override to draw the sensor in the editor: both ends of each line, in the sensor's own frame.
+func _get_outline() -> PackedVector2Array:
+	return []

@@ -1,0 +1,67 @@
+@tool
+class_name RLNearestSensor3D
+extends RLSensor3D
+## Senses the nearest members of a group, nearest first.
+##
+## Each reads as 1, then its offset in the sensor's frame over [member reach], then perhaps its
+## velocity. Zeros fill the places left over. It sees only its own arena, and never the character
+## that carries it.
+
+const Neighbours := preload("neighbours.gd")
+
+## The group whose members are sensed.
+@export var group := &"":
+	set(value):
+		group = value
+		_neighbours.group = value
+## How many members a reading has room for.
+@export_range(1, 32, 1, "or_greater") var count := 3:
+	set(value):
+		count = maxi(value, 1)
+		_neighbours.count = count
+## How far it sees. 0 means no limit, and offsets are then not scaled.
+@export_range(0, 100, 0.1, "or_greater", "suffix:m") var reach := 20.0:
+	set(value):
+		reach = value
+		_neighbours.reach = value
+## Adds each member's own velocity, in the sensor's frame, over [member unit_speed].
+@export var include_velocity := false:
+	set(value):
+		include_velocity = value
+		_neighbours.include_velocity = value
+## The speed that reads as 1.
+@export_range(0.1, 100, 0.1, "or_greater", "suffix:m/s") var unit_speed := 5.0:
+	set(value):
+		unit_speed = value
+		_neighbours.unit_speed = value
+
+var _neighbours := Neighbours.new(self)
+
+
+func _init() -> void:
+	_neighbours.count = count
+	_neighbours.reach = reach
+	_neighbours.unit_speed = unit_speed
+
+
+func _enter_tree() -> void:
+	_neighbours.enter_tree()
+
+
+func read() -> PackedFloat32Array:
+	return _neighbours.read(get_pose().orthonormalized(), agent)
+
+
+func _begin_episode() -> void:
+	_neighbours.begin_episode()
+
+
+func _get_problem() -> String:
+	return _neighbours.problem()
+
+
+func _get_outline() -> PackedVector3Array:
+	var radius := reach if reach > 0.0 else 0.5
+	var lines := Sketch.circle(Vector3.RIGHT * radius, Vector3.UP)
+	lines += Sketch.circle(Vector3.UP * radius, Vector3.RIGHT)
+	return lines + Sketch.circle(Vector3.UP * radius, Vector3.BACK)
