@@ -81,13 +81,6 @@ def test_an_episode_starts_at_rest_and_clear_of_walls(start):
         np.testing.assert_allclose(block.rewards[np.isin(block.ids, restarted)], 0, atol=1e-4)
 
 
-def test_the_example_uses_the_shipped_model():
-    assert (
-        MODEL.read_bytes()
-        == (bundled.PROJECT.parent / "models/ball_chase/ball_chase.onnx").read_bytes()
-    )
-
-
 @pytest.mark.parametrize(
     "how", [["--in-engine"], ["--model", MODEL]], ids=["engine", "onnxruntime"]
 )

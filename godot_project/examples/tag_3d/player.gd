@@ -7,6 +7,9 @@ signal caught
 const Arena := preload("arena.gd")
 const Body := preload("body.gd")
 
+## For each metre a second at which a chaser heads for the nearest runner, at each decision.
+const PURSUIT_REWARD := 0.004
+
 @export var is_chaser := false
 
 var _control := "policy"
@@ -44,16 +47,26 @@ func _begin_episode() -> void:
 		_body.speed_factor = RLParams.get_float("runner_speed", 1.0)
 
 
+# Catches are too rare at first to learn from.
+func _step_reward() -> float:
+	return PURSUIT_REWARD * _body.linear_velocity.dot(_toward_nearest_foe()) if is_chaser else 0.0
+
+
 func _heuristic(action: RLAction) -> void:
 	if _control == "random":
 		action.set_vector2(&"move", Vector2(randf_range(-1, 1), randf_range(-1, 1)))
 		action.set_choice(&"pace", randi() % Body.Pace.size())
 		return
+	var toward := _toward_nearest_foe()
+	action.set_vector2(&"move", Vector2(toward.x, toward.z) * (1.0 if is_chaser else -1.0))
+
+
+func _toward_nearest_foe() -> Vector3:
 	var nearest := Vector3.INF
 	for foe in _foes:
 		if (foe.position - _body.position).length() < nearest.length():
 			nearest = foe.position - _body.position
-	action.set_vector2(&"move", Vector2(nearest.x, nearest.z).normalized() * (1 if is_chaser else -1))
+	return nearest.normalized()
 
 
 func _on_touched(_chaser: Node3D) -> void:

@@ -35,7 +35,9 @@ func _process(delta: float) -> void:
 		figure.position = body.position
 		figure.rotation.y = lerp_angle(figure.rotation.y, atan2(velocity.x, velocity.z), ease_in)
 		figure.rotation.x = lerpf(figure.rotation.x, velocity.length() * 0.045, ease_in)
-		figure.scale.y = lerpf(figure.scale.y, 0.7 if body.pace == Body.Pace.CREEP else 1.0, ease_in)
+		figure.scale.y = lerpf(
+			figure.scale.y, 0.7 if body.pace == Body.Pace.CREEP else 1.0, ease_in
+		)
 
 
 func _build_stage() -> void:
