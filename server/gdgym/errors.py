@@ -1,7 +1,7 @@
 """The errors that users are meant to read."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class GdgymError(Exception):
@@ -23,6 +23,12 @@ def scene_error(message: str) -> SceneError:
 
 class LinkError(GdgymError):
     """The engine went away, went silent, or broke the protocol."""
+
+
+def refuse_near_miss(what: str, word: str, known: Collection[str]) -> None:
+    """For a name that may yet turn up: only one that is close to a known name is a mistake."""
+    if word not in known and difflib.get_close_matches(word.lower(), known, cutoff=0.8):
+        raise GdgymError(f'{what} "{word}". {suggest(word, known)}')
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -111,3 +111,44 @@ def test_a_frozen_model_and_a_heuristic_play_beside_the_trained(start):
     engine = start("tag_3d", arenas=2, served={"runner": 8})
     assert {block.spec.name for block in play(engine, 200)} == {"runner"}
     assert engine.tally().stats["catches"] > 15  # Only the shipped chasers would catch so many.
+
+
+def test_an_end_brought_about_by_anothers_restart_is_reported(project, start):
+    scene = project.agents(
+        """
+        var episodes = 0
+        func _observe():
+            return [episodes]
+        func _begin_episode():
+            episodes += 1
+            if name == "Hero0" and episodes == 2:
+                $"../Hero1".add_reward(7)
+                $"../Hero1".end_episode()
+        func _act(_action):
+            if name == "Hero0" and episodes == 1:
+                end_episode()
+        """,
+        count=2,
+        settle_ticks=0,
+    )
+    blocks = play(start(scene), 3)
+    assert [block.ids.tolist() for block in blocks] == [[0, 1], [0, 0], [1, 0, 1]]
+    assert blocks[2].rewards[0] == 7 and blocks[2].observations[0][:, 0].tolist() == [1, 2, 2]
+
+
+def test_a_game_that_ends_before_an_agents_first_turn_cancels_that_turn(project, start):
+    scene = project.agents(
+        """
+        var tick = 0
+        func _observe():
+            return [tick]
+        func _physics_process(_delta):
+            tick += 1
+            if tick in [10, 20]:
+                request_decision()
+            if tick == 10:
+                end_episode()
+        """,
+        decision_period=0,
+    )
+    assert play(start(scene), 1)[0].observations[0].item() == 20

@@ -35,7 +35,8 @@ MORTALS = """
             mask.forbid(&"pick", banned)
         func _act(action):
             if get_parent().tells:
-                var facts = [behavior_name, str(get_instance_id()), seen, banned, Array(action.values)]
+                var id = str(get_instance_id())
+                var facts = [behavior_name, id, seen, banned, Array(action.values)]
                 printerr("SAID ", JSON.stringify(facts, "", false, true))
             count(&"banned", float(action.choice(&"pick") == banned))
             age += 1
@@ -79,7 +80,7 @@ def test_masks_memory_and_mixed_actions_on_agents_that_spawn_and_die(project, go
     command = [godot, "--path", project.folder, scene.name]
     with launch(*command, steps=3000, seed=9, models=models, params={"tell": "true"}) as game:
         lines = game.communicate(timeout=60)[0].splitlines()
-    tally = json.loads([line for line in lines if '"tally"' in line][0][7:])["tally"]
+    tally = json.loads(next(line for line in lines if '"tally"' in line)[7:])["tally"]
     assert tally["return_sum"] / tally["episodes"] > 0.95
     assert tally["stats"] == {"banned": 0}
 

@@ -11,35 +11,12 @@ import numpy as np
 from gdgym.bridge.frames import Block, Floats
 from gdgym.engine.engine import Engine
 from gdgym.errors import SceneError
+from gdgym.learn.matches import Match, Record, Seating
 from gdgym.learn.memory import MemoryTable
 from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Decision, Policy
 from gdgym.learn.rollout import Rollout, RolloutLog
 from gdgym.spec import BehaviorSpec
-
-
-@dataclass(frozen=True)
-class Match:
-    """One side learns, and these policies play all the others."""
-
-    side: int
-    opponents: Mapping[str, Policy]
-
-
-@dataclass
-class Record:
-    """How a match went. An episode is won if its last reward is positive."""
-
-    games: int = 0
-    wins: int = 0
-    opponent_games: int = 0
-    opponent_wins: int = 0
-
-    @property
-    def score(self) -> float:
-        """1 for a win, a half for a draw and 0 for a loss, on average."""
-        losses = self.opponent_wins / max(self.opponent_games, 1)
-        return (1 + self.wins / max(self.games, 1) - losses) / 2
 
 
 @dataclass
@@ -58,8 +35,7 @@ class Harvest:
     outcomes: dict[str, Outcomes]
     stats: dict[str, float]
     """How much each of the scene's counters rose."""
-    records: list[Record]
-    """For each engine."""
+    records: dict[Match, Record]
 
     @property
     def steps(self) -> int:
@@ -93,8 +69,8 @@ class Collector:
         self._memories: dict[tuple[int, str], MemoryTable] = {}
         self._stats: dict[str, float] = {}
         self._outcomes: dict[str, Outcomes] = {}
-        self._matches: Sequence[Match | None] = ()
-        self._records: list[Record] = []
+        self._seatings = [Seating() for _ in engines]
+        self._records: dict[Match, Record] = {}
 
     def copy_weights(self, policies: Mapping[str, Policy]) -> None:
         """Not while collecting."""
@@ -107,29 +83,32 @@ class Collector:
     def collect(self, steps: int, matches: Sequence[Match | None] = ()) -> Harvest:
         """Plays at least `steps` decisions. Each engine is left waiting on its next frame.
 
-        So the next call's policies make all of its decisions, and none is stale.
+        So the next call's policies make all of its decisions, and none is stale. `matches`
+        has one entry for each engine, for the episodes that begin from now on.
         """
         self._outcomes = defaultdict(Outcomes)
-        self._matches = matches or [None] * len(self._engines)
-        self._records = [Record() for _ in self._engines]
+        self._records = defaultdict(Record)
+        for seating, match in zip(self._seatings, matches, strict=False):
+            seating.offer(match)
         # The first frames were counted by the call that stopped at them.
         counted = True
         while steps > 0 and not self._stop.is_set():
             for index, engine in enumerate(self._engines):
                 frame = engine.frame()
-                engine.act([self._decide(index, block) for block in frame])
                 for block in frame:
                     self._outcomes[block.spec.name].steps += block.deciding
                     steps -= block.deciding
                     if not counted:
                         self._count(index, block)
+                engine.act([self._decide(index, block) for block in frame])
             counted = False
         for index, engine in enumerate(self._engines if not counted else ()):
             for block in engine.frame():
                 self._count(index, block)
-                self._log(index, block, self._memory(index, block).recall(block), None)
+                states = self._memory(index, block).recall(block)
+                self._log(index, block, states, None, np.ones(len(block.ids), bool))
         rollouts = {name: rollout for name, log in self._logs.items() if (rollout := log.take())}
-        return Harvest(rollouts, dict(self._outcomes), self._new_stats(), self._records)
+        return Harvest(rollouts, dict(self._outcomes), self._new_stats(), dict(self._records))
 
     def _decide(self, engine: int, block: Block) -> Floats:
         name, memory = block.spec.name, self._memory(engine, block)
@@ -137,39 +116,43 @@ class Collector:
         inputs = (block.deciding_observations, block.masks, states[block.ended :])
         noise = draw_noise(block.spec, block.deciding, self._random)
         decision = self.policies[name].decide(*inputs, noise * (name not in self.taking_best))
-        self._log(engine, block, states, decision)
         actions, new_states = decision.actions, decision.states
-        match = self._matches[engine]
-        learning = self._learning(engine, block)[block.ended :, None]
-        if match and not learning.all():
-            theirs = match.opponents.get(name, self.policies[name]).decide(*inputs, noise)
-            actions = np.where(learning, actions, theirs.actions)
-            new_states = np.where(learning, new_states, theirs.states)
+        learning = np.ones(len(block.ids), bool)
+        for match, rows in self._seatings[engine].seat(block):
+            opposing = rows & (block.sides != match.side)
+            learning &= ~opposing
+            if (theirs := opposing[block.ended :, None]).any():
+                other = match.opponents.get(name, self.policies[name]).decide(*inputs, noise)
+                actions = np.where(theirs, other.actions, actions)
+                new_states = np.where(theirs, other.states, new_states)
+        self._log(engine, block, states, decision, learning)
         memory.store(block, new_states)
         return actions
 
-    def _learning(self, engine: int, block: Block) -> np.ndarray:
-        match = self._matches[engine]
-        return block.sides == match.side if match else np.ones(len(block.ids), bool)
-
-    def _log(self, engine: int, block: Block, states: Floats, decision: Decision | None) -> None:
-        learning = self._learning(engine, block)
+    def _log(
+        self,
+        engine: int,
+        block: Block,
+        states: Floats,
+        decision: Decision | None,
+        learning: np.ndarray,
+    ) -> None:
         if not self._keep_observations:
             block, states = replace(block, observations=[]), states[:, :0].copy()
         self._logs[block.spec.name].add(engine, block, states, decision, learning)
 
     def _count(self, engine: int, block: Block) -> None:
-        if not block.ended:
-            return
-        ours = self._learning(engine, block)[: block.ended]
-        outcomes, record = self._outcomes[block.spec.name], self._records[engine]
-        outcomes.returns += block.returns[ours].tolist()
-        outcomes.lengths += block.lengths[ours].tolist()
+        """Before the block is answered, while its ended agents still have their seats."""
+        learning = np.ones(block.ended, bool)
         won = block.rewards[: block.ended] > 0
-        record.games += int(ours.sum())
-        record.wins += int(won[ours].sum())
-        record.opponent_games += int((~ours).sum())
-        record.opponent_wins += int(won[~ours].sum())
+        for match, rows in self._seatings[engine].look_up(block) if block.ended else ():
+            seated = rows[: block.ended]
+            opposing = seated & (block.sides[: block.ended] != match.side)
+            self._records[match].add(won[seated & ~opposing], won[opposing])
+            learning &= ~opposing
+        outcomes = self._outcomes[block.spec.name]
+        outcomes.returns += block.returns[learning].tolist()
+        outcomes.lengths += block.lengths[learning].tolist()
 
     def _memory(self, engine: int, block: Block) -> MemoryTable:
         name = block.spec.name

@@ -26,3 +26,8 @@ class MemoryTable:
         """Takes the new state of each deciding row."""
         self._rows[block.ids[: block.ended]] = 0
         self._rows[block.deciding_ids] = states
+
+    def distinct(self) -> list[float]:
+        """Every value that some agent holds."""
+        values: list[float] = np.unique(self._rows).tolist()
+        return values

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from statistics import fmean
 
 from gdgym.bridge.tally import Tally
-from gdgym.errors import GdgymError, suggest
+from gdgym.errors import GdgymError, refuse_near_miss, suggest
 from gdgym.learn.collector import Outcomes
 from gdgym.runs.config import TrainConfig
 
@@ -27,9 +27,10 @@ class Curriculum:
                     f"Lesson {number} must say whose return counts. Set its behavior to one of: "
                     f"{', '.join(scene.agents)}."
                 )
-            if entry.behavior and entry.behavior not in scene.agents:
-                hint = suggest(entry.behavior, scene.agents)
-                raise GdgymError(f'Lesson {number} names the behavior "{entry.behavior}". {hint}')
+            if entry.behavior:
+                refuse_near_miss(
+                    f"Lesson {number} names the behavior", entry.behavior, scene.agents
+                )
 
     def record(self, played: int, outcomes: Mapping[str, Outcomes], progress: float) -> None:
         """Takes what happened in lesson `played`, and moves on if that is enough."""

@@ -2,24 +2,17 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from gdgym.errors import GdgymError
-from gdgym.learn.collector import Match, Record
+from gdgym.learn.matches import Match, Record
 from gdgym.learn.policy import Policy
 from gdgym.runs.checkpoint import LeagueState
 from gdgym.runs.config import SelfPlaySettings
 
 ELO_PER_GAME = 2.0
 MAX_ELO_STEP = 64.0
-
-
-@dataclass(frozen=True)
-class RatedMatch(Match):
-    rating: float
-    """The opponents'."""
 
 
 class League:
@@ -45,27 +38,27 @@ class League:
 
     def arrange(
         self, policies: Mapping[str, Policy], steps: int, engines: int
-    ) -> list[RatedMatch | None]:
+    ) -> list[Match | None]:
         """One match for each engine. With None, the latest policy plays, and learns, every side."""
         if not self.pool or steps - self._state.snapshot_step >= self._settings.snapshot_steps:
             self._snapshot(policies, steps)
         return [self._draw() for _ in range(engines)]
 
-    def rate(self, matches: Sequence[RatedMatch | None], records: Sequence[Record]) -> float:
+    def rate(self, records: Mapping[Match, Record]) -> float:
         """Returns the new rating."""
-        for match, record in zip(matches, records, strict=True):
-            if match and record.games:
+        for match, record in records.items():
+            if record.games:
                 expected = 1 / (1 + 10 ** ((match.rating - self._state.rating) / 400))
                 weight = min(ELO_PER_GAME * record.games, MAX_ELO_STEP)
                 self._state.rating += weight * (record.score - expected)
         return self._state.rating
 
-    def _draw(self) -> RatedMatch | None:
+    def _draw(self) -> Match | None:
         if self._random.random() < self._settings.latest_share:
             return None
         index = self._random.integers(len(self.pool))
         side = int(self._random.choice(self._sides))
-        return RatedMatch(side, self.pool[index], self._state.pool_ratings[index])
+        return Match(side, self.pool[index], self._state.pool_ratings[index])
 
     def _snapshot(self, policies: Mapping[str, Policy], steps: int) -> None:
         # Dropping one at random, not the oldest, keeps some early styles of play in the pool.

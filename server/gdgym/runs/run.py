@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from gdgym.bridge.tally import Tally
-from gdgym.errors import GdgymError, suggest
+from gdgym.engine.progress import announce
+from gdgym.errors import refuse_near_miss
 from gdgym.learn.algorithms import LEARNERS, Learner
 from gdgym.learn.export import export_policy
 from gdgym.learn.policy import Policy
@@ -32,9 +33,8 @@ class Run:
         specs: Sequence[BehaviorSpec],
     ) -> None:
         """Takes a tally from each engine, and the behaviours that have decided so far."""
-        for name in config.behaviors.keys() - scenes[0].agents.keys():
-            hint = suggest(name, scenes[0].agents)
-            raise GdgymError(f'The config has settings for a behavior "{name}". {hint}')
+        for name in config.behaviors:
+            refuse_near_miss("The config has settings for a behavior", name, scenes[0].agents)
         agents = sum(sum(scene.agents.values()) for scene in scenes)
         largest = max(sum(entry.size for entry in spec.observations) for spec in specs)
         learning = config.learning.completed(config.algo, agents, largest)
@@ -94,6 +94,9 @@ class Run:
     def finish(self, interrupted: bool) -> Summary:
         self.save()
         state = self.state
+        named = {*self.config.behaviors, *(lesson.behavior for lesson in self.config.curriculum)}
+        for name in named - {None, *self._learners}:
+            announce(f'Warning: the config names the behavior "{name}", which never appeared.')
         summary = Summary(
             folder=str(self.folder),
             steps=state.steps,

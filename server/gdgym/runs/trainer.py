@@ -18,7 +18,6 @@ from gdgym.learn.collector import Collector, Harvest
 from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig
 from gdgym.runs.interrupt import on_interrupt, unwind
-from gdgym.runs.league import RatedMatch
 from gdgym.runs.run import Run
 from gdgym.runs.summary import Progress, Summary
 from gdgym.runs.trial import run_trials
@@ -34,11 +33,10 @@ def _use_one_core() -> None:
 
 @dataclass(frozen=True)
 class _Collection:
-    """A rollout that is being played, and on what terms."""
+    """A rollout that is being played, and in which lesson."""
 
     harvest: Future[Harvest]
     lesson: int
-    matches: list[RatedMatch | None]
 
 
 class Trainer:
@@ -109,7 +107,7 @@ class Trainer:
                 run.learner(policy.spec)
             if overlap:
                 upcoming = self._collect_after(state.steps + harvest.steps)
-            self._learn(harvest, current)
+            self._learn(harvest, current.lesson)
             state.seconds = time.perf_counter() - self._clock_origin
             rate = state.steps / state.seconds
             report(
@@ -142,7 +140,7 @@ class Trainer:
         self._collector.copy_weights(run.policies)
         matches = run.league.arrange(run.policies, steps, len(self._engines)) if run.league else []
         harvest = self._thread.submit(self._collector.collect, size, matches)
-        return _Collection(harvest, self._lesson, matches)
+        return _Collection(harvest, self._lesson)
 
     def _begin_lesson(self, lesson: int) -> None:
         """Loads the scenes afresh, so that a parameter which is read only once changes too."""
@@ -156,18 +154,18 @@ class Trainer:
         random = np.random.default_rng(self._run.seed_for("noise"))
         return Collector(self._engines, self._run.new_policy, random, self._stop)
 
-    def _learn(self, harvest: Harvest, terms: _Collection) -> None:
+    def _learn(self, harvest: Harvest, lesson: int) -> None:
         run = self._run
         reports = {
             name: run.learner(run.policies[name].spec).update(rollout, self._fraction())
             for name, rollout in harvest.rollouts.items()
         }
         run.state.steps += harvest.steps
-        run.curriculum.record(terms.lesson, harvest.outcomes, self._fraction())
+        run.curriculum.record(lesson, harvest.outcomes, self._fraction())
         if run.config.curriculum:
-            run.metrics.gauges["lesson"] = terms.lesson + 1
+            run.metrics.gauges["lesson"] = lesson + 1
         if run.league:
-            run.metrics.gauges["Elo"] = run.league.rate(terms.matches, harvest.records)
+            run.metrics.gauges["Elo"] = run.league.rate(harvest.records)
         run.metrics.record(run.state.steps, harvest, reports)
 
     def _fraction(self) -> float:

@@ -8,7 +8,8 @@ import numpy as np
 
 from gdgym.bridge.frames import Floats
 from gdgym.engine.engine import Engine
-from gdgym.learn.collector import Collector, Match
+from gdgym.learn.collector import Collector
+from gdgym.learn.matches import Match
 from gdgym.learn.policy import Policy
 from gdgym.learn.rollout import Rollout
 from gdgym.runs.config import TrainConfig

@@ -3,6 +3,8 @@ extends RefCounted
 
 ## The episode ended, or the agent left the tree.
 signal stopped
+## The game ended an episode in which the agent had yet to decide.
+signal withdrawn
 
 const Observer := preload("observer.gd")
 const Problem := preload("problem.gd")
@@ -120,7 +122,12 @@ func add_reward(amount: float) -> void:
 ## Collects what the latest action earned, and applies the time-out.
 func close_step(tick: int) -> void:
 	_take_step_reward()
-	if running and tick >= timeout_tick:
+	if tick >= timeout_tick:
+		time_out()
+
+
+func time_out() -> void:
+	if running and is_present():
 		var was_requested := requested
 		end(false)
 		requested = was_requested  # The game may be waiting for this decision.
@@ -162,6 +169,8 @@ func rest() -> void:
 
 func end(as_terminated: bool) -> void:
 	if not running:
+		if not ended:
+			withdrawn.emit()
 		return
 	running = false
 	ended = true

@@ -152,6 +152,11 @@ func _heuristic(_action: RLAction) -> void:
 	pass
 
 
+func _time_out() -> void:
+	if _actor:
+		_actor.time_out()
+
+
 func _reassign() -> void:
 	if _actor:
 		Session.current().assign_driver(_actor)

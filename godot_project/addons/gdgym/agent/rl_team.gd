@@ -13,6 +13,7 @@ signal episode_beginning
 @export var members: Array[RLAgent] = []
 
 var _between_episodes := true
+var _timing_out := false
 
 
 func _notification(what: int) -> void:
@@ -35,22 +36,32 @@ func add_reward(amount: float) -> void:
 
 ## Ends every member's episode, because the team won or lost.
 func end_episode() -> void:
-	_between_episodes = true
 	for member in _living():
+		_between_episodes = _between_episodes or member.is_running()
 		member.end_episode()
 
 
 ## Cuts every member's episode short.
 func truncate_episode() -> void:
-	_between_episodes = true
 	for member in _living():
+		_between_episodes = _between_episodes or member.is_running()
 		member.truncate_episode()
 
 
 func _watch(agent: RLAgent) -> void:
-	if not agent.timed_out.is_connected(truncate_episode):
-		agent.timed_out.connect(truncate_episode)
+	if not agent.timed_out.is_connected(_on_member_timed_out):
+		agent.timed_out.connect(_on_member_timed_out)
 		agent.episode_beginning.connect(_on_member_beginning)
+
+
+func _on_member_timed_out() -> void:
+	if _timing_out:
+		return
+	_timing_out = true
+	_between_episodes = true
+	for member in _living():
+		member._time_out()
+	_timing_out = false
 
 
 func _on_member_beginning() -> void:

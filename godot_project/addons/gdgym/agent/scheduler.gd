@@ -31,11 +31,12 @@ func add(actor: Actor) -> void:
 
 ## Sets when an actor decides. It takes effect after the decision that is already due.
 func set_period(actor: Actor, period: int, staggered: bool) -> void:
+	var switches := (actor.period == 0) != (period <= 0)
 	actor.period = maxi(period, 0)
 	actor.phase = _staggered % period if staggered and period > 0 else 0
 	_staggered += int(staggered)
-	if actor.running and actor.due_tick <= tick:
-		_book(actor, tick + 1)
+	if switches and not actor.ended and actor.due_tick != tick:
+		_book(actor, maxi(tick + 1, actor.ready_tick))
 
 
 func request(actor: Actor) -> void:
@@ -86,7 +87,8 @@ func observe() -> Dictionary[Driver, Array]:
 		var batch: Array
 		for actor: Actor in _decisions[tick]:
 			if actor.due_tick == tick:
-				if actor.is_active():
+				# Another's restart or observation may just have ended its episode.
+				if not actor.ended and actor.is_active():
 					actor.observe(tick)
 					if actor.driver != driver:
 						driver = actor.driver
@@ -110,6 +112,7 @@ func _admit() -> void:
 			_free_ids.resize(_free_ids.size() - 1)
 		actors[actor.id] = actor
 		actor.stopped.connect(_on_stopped.bind(actor.id))
+		actor.withdrawn.connect(_on_withdrawn.bind(actor.id))
 		admitted.emit(actor)
 		_restarts.get_or_add(tick, []).append(actor)
 		actor.ready_tick = tick + actor.agent.settle_ticks
@@ -118,6 +121,14 @@ func _admit() -> void:
 
 func _on_stopped(id: int) -> void:
 	_stopped.append(id)
+
+
+# While it settles, an end is the old episode's late signal, and leaves a new request alone.
+func _on_withdrawn(id: int) -> void:
+	var actor: Actor = actors.get(id)
+	if actor and actor.period == 0 and tick >= actor.ready_tick:
+		actor.requested = false
+		actor.due_tick = -1
 
 
 func _close_episodes() -> void:

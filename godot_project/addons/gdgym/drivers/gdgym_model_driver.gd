@@ -58,6 +58,8 @@ func _mismatch(actor: Actor) -> String:
 
 func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
 	var outputs := _model.run_ordered(_inputs(actor, generator))
+	if outputs.is_empty():
+		return []
 	if _memory_size > 0:
 		actor.memory = outputs[-1]
 	return outputs[0]

@@ -32,6 +32,8 @@ func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
 	var unused := PackedFloat32Array()
 	unused.resize(_model.input_sizes.get(UNUSED_INPUT, 0))
 	var outputs := _model.run({_input_names[0]: _joined(actor), UNUSED_INPUT: unused})
+	if outputs.is_empty():
+		return []
 	var output: PackedFloat32Array = outputs.get("output", outputs.values()[0])
 	var stride := _values_per_mean(actor.actions)
 	var values := PackedFloat32Array()

@@ -27,7 +27,7 @@ func decide(actors: Array) -> void:
 		if actor.checked_by != id and actor.usable and actor.is_present():
 			actor.checked_by = id
 			actor.fits = _admit(actor)
-		if not (actor.usable and actor.fits and is_instance_valid(actor.agent)):
+		if not (actor.usable and actor.fits and actor.is_present()):
 			follow_heuristic(actor)
 			continue
 		var samples := _samples
@@ -71,6 +71,8 @@ func _report(actor: Actor, text: String) -> void:
 
 # Damaged weights load like any others, and must not send a game a NaN or a choice it lacks.
 static func _is_legal(values: PackedFloat32Array, actor: Actor) -> bool:
+	if values.size() != actor.actions.idle.size():
+		return false
 	for value in values:
 		if not is_finite(value):
 			return false

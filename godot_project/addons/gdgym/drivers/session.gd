@@ -62,8 +62,8 @@ func _init(tree: SceneTree) -> void:
 
 
 func assign_driver(actor: Actor) -> void:
-	if actor.observer == null:
-		return  # Not admitted yet.
+	if actor.observer == null or actor.retired:
+		return  # Not admitted yet, or gone.
 	var agent := actor.agent
 	var period := agent.decision_period
 	var model := agent.model
@@ -105,16 +105,20 @@ func _on_physics_frame() -> void:
 	if trained:
 		_trainer.gather(trained)
 		batches.erase(_trainer)
-		batches.set(_trainer, trained)  # Last, since the server may answer with a reset.
 	var deciding := not (trained.is_empty() if _trainer else batches.is_empty())
 	if _supervisor and not _supervisor.review(deciding):
 		return
 	if _first_scene.is_empty() and _tree.current_scene:
 		_first_scene = _tree.current_scene.scene_file_path
+	# The trainer goes first, so that no script runs between gathering its frame and sending it.
+	if trained:
+		_trainer.decide(trained)
+		if scheduler.tick < 0:
+			return  # The server answered with a reset.
+		scheduler.steps += trained.size()
 	for driver in batches:
 		driver.decide(batches[driver])
-		if scheduler.tick >= 0:
-			scheduler.steps += batches[driver].size()
+		scheduler.steps += batches[driver].size()
 
 
 func _driver_of(model: RLModel) -> ModelDriver:
