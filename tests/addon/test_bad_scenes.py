@@ -1,10 +1,12 @@
 """Each mistake gets one error that names its cause, from a real engine."""
 
+import shutil
 import socket
 from pathlib import Path
 
 import pytest
 
+from gdgym.engine import bundled
 from scenes import Project
 
 LATER = "var calls = 0\nfunc _observe():\n    calls += 1\n"
@@ -157,3 +159,28 @@ def test_check_warns_of_a_scene_that_cannot_be_learned(project, cli):
     ]
     for phrase in ["never changed", "reached 1e+09", "no reward", "no episode ended"]:
         assert sum(phrase in warning for warning in warnings) == 1
+
+
+def test_check_warns_of_misspelt_hooks_and_global_positions(project, cli):
+    script = """
+        func _action(_a):
+            pass
+        func _begin_episod():
+            pass
+        func _observe():
+            return [get_index() * 1000 + randf() * 100]
+    """
+    warnings = " ".join(cli("check", project.agents(script, count=3), "--json").json["warnings"])
+    for phrase in ["Did you mean _act()?", "Did you mean _begin_episode()?", "global position"]:
+        assert phrase in warnings
+
+
+def test_check_warns_of_a_stale_model_and_eval_of_a_missing_one(project, cli):
+    shutil.copy(bundled.MODELS / "ball_chase/ball_chase.onnx", project.folder / "stale.onnx")
+    assert "but its model" in cli("check", project.agents(model="res://stale.onnx")).out
+    assert '"hero" has no model' in cli("eval", project.agents(), "--steps", 10).out
+
+
+@pytest.mark.parametrize("example", bundled.example_names())
+def test_check_finds_nothing_wrong_with_an_example(cli, example):
+    assert cli("check", example, "--json").json["warnings"] == []

@@ -31,7 +31,11 @@ def test_a_config_is_read(tmp_path, content):
     ("content", "message"),
     [
         (b"stpes = 5", 'no setting "stpes". Did you mean "steps"?'),
-        (b"[learning]\ngama = 0.9", r'Did you mean "gamma" under \[learning\]?'),
+        (b"[learning]\ngama = 0.9", r'Did you mean "gamma"\?'),
+        (b"[learning]\nlr = 0.9", "Choose from: clip_range, .*value_coef.$"),
+        (b"[params]\ng = { min = 3, mx = 4 }", "Write the range params.g as"),
+        (b"[network]\nhidden = 64", "Write a list"),
+        (b"[curriculum]\nparams = {}", "in double brackets"),
         (b"learning_rate = 0.1", r'Did you mean "learning_rate" under \[learning\]?'),
         (b"[network]\nseed = 1", 'Did you mean "seed" at the top?'),
         (b"[learning]\ngamma = 2", "learning.gamma is 2.*less than or equal to 1"),

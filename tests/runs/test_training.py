@@ -170,6 +170,6 @@ def test_a_model_must_fit_the_scene(project, cli):
     changed = project.agents("func _observe():\n    return [1, 2]")
     for how in (["--in-engine"], []):
         error = cli("eval", changed, "--model", "o/hero.onnx", *how).error
-        assert "observes observe (2)" in error and "model observes observe (1)" in error
+        assert "observes observe (2)" in error and "observes observe (1)" in error
         error = cli("eval", "ball_chase", "--model", "o/hero.onnx", "--steps", 100, *how).error
         assert 'is for the behavior "hero", but the scene has: ball_chase' in error

@@ -14,3 +14,7 @@ class Tally(BaseModel):
     agents: dict[str, int]
     """How many agents each behaviour has now. With a server, only those that it drives."""
     sides: list[int]
+    by_heuristic: list[str]
+    """The behaviours that have a trainable agent with neither a model nor a server."""
+    methods: dict[str, list[str]]
+    """What each behaviour's script defines."""

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from gdgym.errors import GdgymError
+
 Result = tuple[dict[str, Any], str]
 """What to print with --json, and without."""
 
@@ -16,6 +18,14 @@ Result = tuple[dict[str, Any], str]
 def _settings(args: Namespace, *names: str) -> dict[str, Any]:
     given = {name: getattr(args, name) for name in ("seed", "arenas", "timeout", *names)}
     return {"params": dict(args.param)} | {k: v for k, v in given.items() if v is not None}
+
+
+def _models(args: Namespace) -> list[Path]:
+    """Checked before the wait for Godot."""
+    for path in args.model:
+        if not path.is_file() or path.suffix == ".safetensors":
+            raise GdgymError(f"{path} is not a model file. Name the .onnx file in a run's folder.")
+    return list(args.model)
 
 
 def _train(args: Namespace) -> Result:
@@ -34,6 +44,14 @@ def _train(args: Namespace) -> Result:
     for name, behavior in summary.behaviors.items():
         way = "samples its actions" if behavior.sample else "takes its best action"
         lines.append(f"{name}: {Path(summary.folder, behavior.model)} ({way})")
+        if behavior.mean_return is None:
+            lines.append("  No episode ended. Set max_episode_ticks to see a return.")
+        else:
+            lines.append(f"  Its mean return ended at {behavior.mean_return:.2f}.")
+        if behavior.gave_up:
+            lines.append(
+                '  Warning: it ended up earning nothing. See "If it does not learn" in the docs.'
+            )
     return summary.model_dump(mode="json"), "\n".join(lines)
 
 
@@ -43,11 +61,14 @@ def _eval(args: Namespace) -> Result:
     from gdgym.runs.evaluate import EvalConfig, evaluate
 
     config = validate(EvalConfig, _settings(args, "steps", "in_engine"))
-    score = evaluate(prepare_game(args.game, args.godot), args.model, config)
+    models = _models(args)
+    score = evaluate(prepare_game(args.game, args.godot), models, config)
     mean = "none ended" if score.mean_return is None else f"mean return {score.mean_return:.2f}"
     lines = [f"{score.steps:,} steps, {score.episodes:,} episodes, {mean}"]
     for name, total in score.stats.items():
         lines.append(f"{name}: {total:,} ({1000 * total / score.steps:.2f} per 1,000 steps)")
+    for name in score.by_heuristic:
+        lines.append(f'Warning: "{name}" has no model, so its _heuristic() played.')
     return score.model_dump(), "\n".join(lines)
 
 
@@ -58,8 +79,8 @@ def _play(args: Namespace) -> Result:
     from gdgym.runs.play import play
 
     config = validate(SceneConfig, _settings(args))
-    game = prepare_game(args.game, args.godot)
-    play(game, args.model, config, args.record, args.seconds, lambda x: print(x, file=sys.stderr))
+    models, game = _models(args), prepare_game(args.game, args.godot)
+    play(game, models, config, args.record, args.seconds, lambda x: print(x, file=sys.stderr))
     return {}, f"Recorded {args.record}" if args.record else ""
 
 

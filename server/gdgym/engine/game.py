@@ -71,6 +71,10 @@ def prepare_game(game: str, godot: Path | None = None) -> Game:
     if path.suffix == ".app":
         info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
         return Game(path.stem, (str(path / "Contents/MacOS" / info["CFBundleExecutable"]),))
+    if path.suffix.lower() in {".gd", ".onnx", ".toml", ".tres", ".pck", ".zip"}:
+        raise GdgymError(
+            f"{path} is not a game. Name a project's folder, a .tscn file or an executable."
+        )
     if path.is_file():
         return Game(path.stem, (str(path),))
     if not (path / "project.godot").exists():

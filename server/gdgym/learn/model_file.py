@@ -50,8 +50,6 @@ class ModelFile:
 
     @classmethod
     def open(cls, path: Path) -> "ModelFile":
-        if not path.is_file():
-            raise GdgymError(f"There is no model file {path}. Name a run's .onnx file.")
         return cls(path.read_bytes(), str(path))
 
     def decide(

@@ -1,5 +1,6 @@
 """Plays a scene at random for a moment, and says what would spoil training."""
 
+import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 from gdgym.bridge.frames import Block, Floats
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import Game
+from gdgym.engine.solo import run_for_tally
+from gdgym.errors import SceneError
 from gdgym.learn.noise import draw_noise
 from gdgym.runs.config import SceneConfig
 from gdgym.spec import BehaviorSpec
@@ -17,6 +20,7 @@ FRAMES = 1000
 MAX_ARENAS = 8
 MAX_BYTES = 256 << 20
 HUGE = 1e6
+HOOKS = ("_act", "_begin_episode", "_observe", "_mask_actions", "_step_reward", "_heuristic")
 
 
 class Findings(BaseModel):
@@ -46,11 +50,18 @@ def check(game: Game, config: SceneConfig) -> Findings:
             if held_bytes > MAX_BYTES:
                 break
         tally = engine.tally()
+    warnings = [
+        f'"{spec.name}": {text}'
+        for spec, blocks in seen.items()
+        for text in [*_script_warnings(tally.methods.get(spec.name, [])), *_warnings(spec, blocks)]
+    ]
+    try:
+        run_for_tally(game, {**launch, "steps": tally.steps // 10 + 1}, config.timeout)
+    except SceneError as error:
+        warnings.append(f"when the game plays by itself: {error}")
     return Findings(
         behaviors=list(seen),
-        warnings=[
-            f'"{spec.name}": {text}' for spec in seen for text in _warnings(spec, seen[spec])
-        ],
+        warnings=warnings,
         **tally.model_dump(include={"agents", "params", "stats", "steps"}),
     )
 
@@ -68,11 +79,33 @@ def random_actions(block: Block, random: np.random.Generator) -> Floats:
     return np.hstack(parts).astype(np.float32)
 
 
+def _script_warnings(methods: list[str]) -> Iterator[str]:
+    others = [name for name in methods if name not in HOOKS]
+    for hook in HOOKS:
+        if hook in methods:
+            continue
+        if near := difflib.get_close_matches(hook, others, 1, 0.85 if hook != "_act" else 0.7):
+            yield f"its script has {near[0]}(), which is never called. Did you mean {hook}()?"
+        elif hook == "_act":
+            yield "its script has no _act(), so its actions do nothing."
+
+
+def _differs_by_agent(ids: np.ndarray, values: np.ndarray) -> bool:
+    """Whether some value moves, but for each agent within a small range of its own."""
+    widest = np.max([np.ptp(values[ids == agent], axis=0) for agent in np.unique(ids)], axis=0)
+    return bool(((widest > 0) & (np.ptp(values, axis=0) > 4.0 * widest)).any())
+
+
 def _warnings(spec: BehaviorSpec, blocks: list[Block]) -> Iterator[str]:
     for index, observation in enumerate(spec.observations):
         values = np.concatenate([block.observations[index] for block in blocks])
         if (values == values[0]).all():
             yield f'the observation "{observation.name}" never changed. Is its sensor set up?'
+        if _differs_by_agent(np.concatenate([block.ids for block in blocks]), values):
+            yield (
+                f'each agent sees its own range of "{observation.name}". If that is a global '
+                "position, observe it relative to the arena."
+            )
         if (largest := float(np.abs(values).max())) > HUGE:
             yield f'the observation "{observation.name}" reached {largest:.3g}. Scale it down.'
     if not any(block.rewards.any() for block in blocks):

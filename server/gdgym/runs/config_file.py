@@ -1,5 +1,6 @@
 """Reads settings from a TOML file, and says what is wrong with them."""
 
+import difflib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,15 +11,15 @@ from pydantic_core import ErrorDetails
 
 from gdgym.errors import GdgymError, suggest
 from gdgym.learn.settings import LearningSettings, NetworkSettings
-from gdgym.runs.config import Lesson, Range, SceneConfig, SelfPlaySettings
+from gdgym.runs.config import Lesson, SceneConfig, SelfPlaySettings
 
 TABLES: dict[str, type[BaseModel]] = {
-    "under [network]": NetworkSettings,
-    "under [learning]": LearningSettings,
-    "under [self_play]": SelfPlaySettings,
-    "under [[curriculum]]": Lesson,
-    "in a range": Range,
+    "network": NetworkSettings,
+    "learning": LearningSettings,
+    "self_play": SelfPlaySettings,
+    "curriculum": Lesson,
 }
+UNION_TAGS = {"one", "list", "range"}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -44,18 +45,34 @@ def validate(kind: type[Config], values: Mapping[str, Any]) -> Config:
 
 def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:
     place = [str(part + 1) if isinstance(part, int) else part for part in error["loc"]]
-    where = ".".join(place)
+    in_range = "range" in place[2:-1]
+    where = ".".join(part for at, part in enumerate(place) if at < 2 or part not in UNION_TAGS)
     if error["type"] == "value_error":
         return f"In the setting {where}, {error['ctx']['error']}."
+    if in_range and error["type"] in {"missing", "extra_forbidden"}:
+        return f"Write the range {where.rpartition('.')[0]} as {{ min = ..., max = ... }}."
     if error["type"] == "missing":
         return f"The setting {where} is missing."
+    if error["type"] == "tuple_type":
+        return f"The setting {where} is {error['input']!r}. Write a list, such as [64, 64]."
+    if error["type"] == "list_type":
+        return f"Begin each lesson with [[{where}]], in double brackets."
     if error["type"] != "extra_forbidden":
         return f"The setting {where} is {error['input']!r}. {error['msg']}."
-    # Keys of all tables are offered, so that one in the wrong table is found too.
-    homes = {key: table for table, model in TABLES.items() for key in model.model_fields}
-    homes |= dict.fromkeys(kind.model_fields, "at the top")
-    hint = suggest(place[-1], homes)
-    for key, home in homes.items():
-        if len(place) > 1 or key not in kind.model_fields:
-            hint = hint.replace(f'"{key}"?', f'"{key}" {home}?')
-    return f'There is no setting "{where}". {hint}'
+    return f'There is no setting "{where}". {_hint(kind, place)}'
+
+
+def _hint(kind: type[BaseModel], place: list[str]) -> str:
+    """Offers the nearest key, from another table if need be, or else lists this table's."""
+    tables = TABLES | {"": kind}
+    own = next((part for part in reversed(place[:-1]) if part in tables), "")
+    exact = [name for name, model in tables.items() if place[-1] in model.model_fields]
+    for name in [*exact, own, *tables]:
+        cutoff = 0.6 if name == own else 0.8
+        for key in difflib.get_close_matches(
+            place[-1].lower(), tables[name].model_fields, 1, cutoff
+        ):
+            heading = f"[[{name}]]" if name == "curriculum" else f"[{name}]"
+            home = "" if name == own else f" under {heading}" if name else " at the top"
+            return f'Did you mean "{key}"{home}?'
+    return suggest(place[-1], tables[own].model_fields)

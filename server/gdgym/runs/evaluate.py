@@ -34,6 +34,8 @@ class Score(BaseModel):
     mean_return: float | None
     """Over the episodes that ended. None if there were none."""
     stats: dict[str, int | float]
+    by_heuristic: list[str]
+    """The behaviours that had no model."""
 
 
 def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
@@ -52,6 +54,7 @@ def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
         steps=tally.steps,
         episodes=tally.episodes,
         mean_return=tally.return_sum / tally.episodes if tally.episodes else None,
+        by_heuristic=tally.by_heuristic,
         stats={name: int(n) if n.is_integer() else n for name, n in tally.stats.items()},
     )
 

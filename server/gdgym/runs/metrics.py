@@ -20,6 +20,7 @@ Curves = dict[str, list[tuple[int, float]]]
 class Metrics:
     def __init__(self, folder: Path, curves: Curves) -> None:
         self.curves = curves
+        self.unrewarded: set[str] = set()
         self.gauges: dict[str, float] = {}
         self._folder = folder
         self._board: TensorBoardOutputFormat | None = None
@@ -41,6 +42,7 @@ class Metrics:
         for name, outcomes in harvest.outcomes.items():
             self._returns[name].extend(outcomes.returns)
             self._lengths[name].extend(outcomes.lengths)
+        self.unrewarded = {name for name, own in harvest.rollouts.items() if not own.rewards.any()}
         for name, report in reports.items():
             self._scalars |= {f"{name}/{key}": value for key, value in report.items()}
         for name, amount in harvest.stats.items():

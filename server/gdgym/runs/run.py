@@ -110,6 +110,8 @@ class Run:
                 name: BehaviorSummary(
                     model=f"{name}.onnx",
                     mean_return=self.metrics.mean_returns.get(name),
+                    gave_up=name in self.metrics.unrewarded
+                    and not self.metrics.mean_returns.get(name),
                     sample=self._samples(name),
                     trial_returns=dict(self.trials.get(name, {})),
                 )

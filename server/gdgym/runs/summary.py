@@ -20,6 +20,8 @@ class BehaviorSummary(BaseModel):
     """The file's name, within the run's folder."""
     mean_return: float | None
     """Over the last episodes of training."""
+    gave_up: bool
+    """Whether it had no reward in the last rollout, and none in its last episodes."""
     sample: bool
     trial_returns: dict[str, float]
     """Mean discounted return in the closing trials, with actions `sampled` and `best`."""

@@ -1,6 +1,7 @@
 extends RefCounted
 ## Watches over a game that gdgym started: reports its errors and its score, and ends it.
 
+const Driver := preload("driver.gd")
 const ErrorWatch := preload("error_watch.gd")
 const Launch := preload("launch.gd")
 const Link := preload("link.gd")
@@ -26,6 +27,7 @@ var _scheduler: Scheduler
 var _errors := ErrorWatch.new()
 var _step_limit: int = Launch.setting("steps", 0)
 var _tick_limit: float = Launch.setting("seconds", INF) * Engine.physics_ticks_per_second
+var _methods := {}
 var _params_checked := false
 var _idle_since := -1
 var _next_heartbeat := 0
@@ -83,7 +85,13 @@ func review(deciding: bool) -> bool:
 func tally() -> Dictionary:
 	var behaviors := {}
 	var sides := {}
+	var by_heuristic := {}
 	for actor: Scheduler.Actor in _scheduler.actors.values():
+		if actor.is_present() and actor.agent.trainable:
+			if actor.driver.get_script() == Driver:
+				by_heuristic[actor.behavior] = true
+			if not _methods.has(actor.behavior):
+				_methods[actor.behavior] = _own_methods(actor.agent.get_script())
 		if link == null or actor.driver.needs_last_observation:  # Only the server's, if it has any.
 			behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + 1
 			sides[actor.agent.side if actor.is_present() else actor.side] = true
@@ -95,6 +103,8 @@ func tally() -> Dictionary:
 		"params": RLParams.known,
 		"agents": behaviors,
 		"sides": sides.keys(),
+		"by_heuristic": by_heuristic.keys(),
+		"methods": _methods,
 	}
 
 
@@ -133,6 +143,13 @@ func _finish(report: Dictionary, exit_code: int) -> void:
 	if report:
 		_announce(report)
 	_tree.quit(exit_code)
+
+
+# The list has a script's own methods, and after them those that it inherits.
+static func _own_methods(script: Script) -> Array:
+	var methods := script.get_script_method_list()
+	methods.resize(methods.size() - (RLAgent as Script).get_script_method_list().size())
+	return methods.map(func(method: Dictionary) -> String: return method.name)
 
 
 # Standard error is not buffered in release builds, as standard output is.
