@@ -119,7 +119,7 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
     assert summary["behaviors"]["hero"]["mean_return"] > 0.9
     after = Checkpoint.load(Path("o/checkpoint.safetensors"))
     counts = [c.arrays["hero"]["optimizer/action_head.bias/step"] for c in (before, after)]
-    assert np.diff(counts) == 3 * 16
+    assert np.diff(counts) == 3 * 4
 
     files = {path: path.read_bytes() for path in Path("o").glob("[!.]*.*")}
     assert (

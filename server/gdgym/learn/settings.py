@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Algorithm = Literal["ppo", "a2c"]
 
 MAX_ROLLOUT_VALUES = 1 << 26
+MINIBATCH_STEPS = 1024
 
 
 class Settings(BaseModel):
@@ -49,10 +50,15 @@ class LearningSettings(Settings):
         """Fills in the defaults, given how many agents learn in all, and their largest input."""
         if algorithm == "ppo":
             rollout = min(max(32 * agents, 2048), 16384)
-            defaults = {"learning_rate": 3e-3, "epochs": 3, "minibatches": 16}
+            defaults = {"learning_rate": 3e-3, "epochs": 3}
         else:
             rollout = min(max(4 * agents, 64), 4096)
-            defaults = {"learning_rate": 3e-3, "epochs": 1, "minibatches": 1}
+            defaults = {"learning_rate": 3e-3, "epochs": 1}
         rollout = min(rollout, max(MAX_ROLLOUT_VALUES // observation_size, 256))
+        rollout = self.rollout_steps or rollout
+        # Many small steps on little data make a policy settle early for doing nothing.
+        minibatches = max(rollout // MINIBATCH_STEPS, 4) if algorithm == "ppo" else 1
         chosen = self.model_dump(exclude_none=True)
-        return self.model_copy(update=defaults | {"rollout_steps": rollout} | chosen)
+        return self.model_copy(
+            update=defaults | {"rollout_steps": rollout, "minibatches": minibatches} | chosen
+        )
