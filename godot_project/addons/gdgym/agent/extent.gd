@@ -2,14 +2,19 @@
 extends RefCounted
 ## Measures the room that a scene takes up. A 2D point (x, y) counts as (x, 0, y).
 
+const Space := preload("../sensors/space.gd")
 
-## The box around every node, collision shape, mesh and tile.
+
+## The box around every node, collision shape, mesh, sprite and tile.
 static func of(root: Node) -> AABB:
 	var box := AABB(place_of(root), Vector3.ZERO)
 	for node in root.find_children("*", "", true, false):
 		if node is Node2D:
 			var rect: Rect2 = node.global_transform * _local_rect(node)
-			box = box.expand(_lift(rect.position)).expand(_lift(rect.end))
+			box = box.expand(Space.lift(rect.position)).expand(Space.lift(rect.end))
+		elif (node is ColorRect or node is TextureRect) and node.get_canvas_layer_node() == null:
+			var rect: Rect2 = node.get_global_rect()
+			box = box.expand(Space.lift(rect.position)).expand(Space.lift(rect.end))
 		elif node is Node3D and not (node is Camera3D or node is Light3D):
 			box = box.merge(node.global_transform * _local_box(node))
 	return box
@@ -31,26 +36,31 @@ static func has_physics(root: Node) -> bool:
 	return false
 
 
+static func has_camera(root: Node) -> bool:
+	for node in root.find_children("*", "", true, false):
+		if node is RLCameraSensor2D or node is RLCameraSensor3D:
+			return true
+	return false
+
+
 ## Where a node is, or else its nearest ancestor that has a position.
 static func place_of(node: Node) -> Vector3:
 	while node:
 		if node is Node2D:
-			return _lift(node.global_position)
+			return Space.lift(node.global_position)
 		if node is Node3D:
 			return node.global_position
 		node = node.get_parent()
 	return Vector3.ZERO
 
 
-static func _lift(point: Vector2) -> Vector3:
-	return Vector3(point.x, 0, point.y)
-
-
 static func _local_rect(node: Node2D) -> Rect2:
 	var rect := Rect2()
 	if node is CollisionShape2D and node.shape:
 		rect = node.shape.get_rect()
-	elif node is CollisionPolygon2D:
+	elif node is Sprite2D:
+		rect = node.get_rect()
+	elif node is CollisionPolygon2D or node is Polygon2D:
 		for point: Vector2 in node.polygon:
 			rect = rect.expand(point)
 	elif node is TileMapLayer and node.tile_set:

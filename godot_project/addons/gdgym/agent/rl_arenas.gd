@@ -22,7 +22,8 @@ const TICKS_BETWEEN_CHECKS := 16
 			_build()
 ## Copies in each engine while training. [code]--arenas[/code] overrides it.
 @export_range(1, 1024, 1, "or_greater") var training_copies := 64
-## Distance from one copy to the next. 0 works it out from the arena's contents.
+## Distance from one copy to the next. 0 works it out from the arena's contents. With a camera
+## sensor in the arena, the distance is never less than that.
 @export_range(0, 10000, 0.1, "or_greater") var spacing := 0.0
 ## Gives each copy a physics world of its own, at the origin. For arenas that things can leave, or
 ## whose scripts use global coordinates. Several times slower.
@@ -32,6 +33,7 @@ var _copies: Array[Node] = []
 var _bounds := AABB()
 var _step := 0.0
 var _columns := 1
+var _has_camera := false
 var _next_checked := 0
 
 
@@ -72,7 +74,8 @@ func _build() -> void:
 			var offset := _offset(i)
 			copy.position += offset if copy is Node3D else Vector2(offset.x, offset.z)
 			add_child(copy)
-		elif separate_worlds or Extent.has_physics(copy):
+			_put_out_suns(copy)
+		elif separate_worlds or _has_camera or Extent.has_physics(copy):
 			_add_in_own_world(copy)
 		else:
 			add_child(copy)
@@ -80,10 +83,20 @@ func _build() -> void:
 
 # Leaves the step at 0 if the copies are not to be moved, or have no position to move.
 func _measure(copy: Node) -> void:
+	_has_camera = Extent.has_camera(copy)
 	if separate_worlds or not (copy is Node2D or copy is Node3D):
 		return
 	_bounds = Extent.of(copy)
-	_step = spacing if spacing > 0.0 else 2.0 * _bounds.get_longest_axis_size() + Extent.reach(copy)
+	_step = 2.0 * _bounds.get_longest_axis_size() + Extent.reach(copy)
+	if spacing > 0.0:
+		_step = maxf(spacing, _step) if _has_camera else spacing
+
+
+# The first copy's sun lights them all. More would make pictures brighter than in the game.
+func _put_out_suns(copy: Node) -> void:
+	for type: String in ["DirectionalLight2D", "DirectionalLight3D"]:
+		for sun in copy.find_children("*", type, true, false):
+			sun.hide()
 
 
 func _add_in_own_world(copy: Node) -> void:
