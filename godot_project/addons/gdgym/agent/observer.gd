@@ -114,8 +114,8 @@ func _take_shape(index: int, size: int) -> bool:
 func _check(index: int, value: Variant) -> bool:
 	if typeof(value) != _types[index] or value.size() != _sizes[index]:
 		var now: int = value.size() if typeof(value) == _types[index] else 0
-		var text := 'changed the size of observation "%s" from %d to %d. Keep it fixed: pad it.'
-		Problem.report(_agent, text % [_names[index], _sizes[index], now])
+		var words := 'changed the size of observation "%s" from %d to %d. Keep it fixed: pad it.'
+		Problem.report(_agent, words % [_names[index], _sizes[index], now])
 		return false
 	if value is PackedByteArray:
 		return true

@@ -72,7 +72,10 @@ func _build() -> void:
 			_measure(copy)
 		elif _step > 0.0:
 			var offset := _offset(i)
-			copy.position += offset if copy is Node3D else Vector2(offset.x, offset.z)
+			if copy is Node3D:
+				copy.position += offset
+			else:
+				copy.position += Vector2(offset.x, offset.z)
 			add_child(copy)
 			_put_out_suns(copy)
 		elif separate_worlds or _has_camera or Extent.has_physics(copy):

@@ -6,7 +6,6 @@ extends RefCounted
 var kinds: Array[StringName] = []
 
 var _queries: Array[RefCounted] = []
-var _nearness := PackedFloat32Array()
 # For each ray, an index into the kinds, or -1. It is left stale for a ray that hits nothing.
 var _hit_kinds := PackedInt32Array()
 

@@ -15,6 +15,7 @@ var _ends_3d := PackedVector3Array()
 var _ray := PhysicsRayQueryParameters2D.new()
 var _reach := PhysicsShapeQueryParameters2D.new()
 var _circle := CircleShape2D.new()
+var _nearness := PackedFloat32Array()
 # Of the shape being met.
 var _kind := -1
 

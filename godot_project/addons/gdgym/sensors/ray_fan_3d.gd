@@ -15,12 +15,15 @@ const Y_TO_Z := Transform3D(Vector3.RIGHT, Vector3.BACK, Vector3.DOWN, Vector3.Z
 ## Where each ray ends, in the fan's own frame.
 var ends := PackedVector3Array()
 
+# Jolt's own rays are faster than meeting shapes here.
+var _is_jolt: bool = ProjectSettings.get_setting("physics/3d/physics_engine") == "Jolt Physics"
 var _length := 1.0
 var _ray := PhysicsRayQueryParameters3D.new()
 var _reach := PhysicsShapeQueryParameters3D.new()
 # It fits the rays closely, so that a level fan's search does not find the floor.
 var _box := BoxShape3D.new()
 var _box_centre := Vector3.ZERO
+var _nearness := PackedFloat32Array()
 # Of the shape being met.
 var _kind := -1
 
@@ -50,7 +53,7 @@ func aim(angles: PackedFloat32Array, elevations: PackedFloat32Array, length: flo
 func cast(space: PhysicsDirectSpaceState3D, pose: Transform3D) -> PackedFloat32Array:
 	_nearness = PackedFloat32Array()
 	_nearness.resize(ends.size())
-	if ends.size() < MIN_RAYS or not _cast_directly(space, pose):
+	if _is_jolt or ends.size() < MIN_RAYS or not _cast_directly(space, pose):
 		_cast_by_physics(space, pose)
 	return _nearness
 
@@ -71,10 +74,8 @@ func _cast_directly(space: PhysicsDirectSpaceState3D, pose: Transform3D) -> bool
 			body, PhysicsServer3D.BODY_STATE_TRANSFORM
 		)
 		place *= PhysicsServer3D.body_get_shape_transform(body, index)
-		# The engines differ over scaled shapes, and Jolt leaves the scale out of a body's state.
-		if not (place.basis.get_scale() * collider.global_basis.get_scale()).is_equal_approx(
-			Vector3.ONE
-		):
+		# Distances in a scaled shape's frame are not those of the world.
+		if not place.basis.get_scale().is_equal_approx(Vector3.ONE):
 			return false
 		if kinds:
 			_kind = _kind_of(collider)

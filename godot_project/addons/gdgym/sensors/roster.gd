@@ -48,9 +48,9 @@ func _search(arena: Node) -> Array:
 func _list(tree: SceneTree) -> void:
 	_listed = true
 	_lists.clear()
-	var arena: Node
-	var list: Array
-	var parent: Node
+	var arena: Node = null
+	var list: Array = []
+	var parent: Node = null
 	# They come in tree order, so each is usually in the same arena as the one before.
 	for node in tree.get_nodes_in_group(_group):
 		if not (arena.is_ancestor_of(node) if arena else node.get_parent() == parent):
