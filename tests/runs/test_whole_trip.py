@@ -147,7 +147,7 @@ def no_display(monkeypatch):
 def test_a_camera_policy_learns_exports_and_runs(project, cli, no_display):
     scene = project.built(SPOTTERS)
     Path("c.toml").write_text("engines = 1\nsample = false\n[learning]\nrollout_steps = 256")
-    assert cli("train", scene, "--config", "c.toml", "--steps", 2500, "--out", "o").code == 0
+    assert cli("train", scene, "--config", "c.toml", "--steps", 5000, "--out", "o").code == 0
     (spec,) = Checkpoint.load(Path("o/checkpoint.safetensors")).state.behaviors
     assert str(spec).startswith("observes eye (3 x 20 x 24, bytes)")
     score = cli("eval", scene, "--model", "o/spotter.onnx", "--in-engine", "--steps", 300, "--json")

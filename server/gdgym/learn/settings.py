@@ -1,8 +1,11 @@
 """How a policy is shaped and trained. Imports no torch, so a config is checked at once."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from gdgym.spec import BehaviorSpec
 
 Algorithm = Literal["ppo", "a2c"]
 
@@ -46,19 +49,23 @@ class LearningSettings(Settings):
     sequence_length: int = Field(default=32, ge=1, le=1024)
     """How many decisions the gradient of a memory reaches back."""
 
-    def completed(self, algorithm: Algorithm, agents: int, observation_size: int = 1) -> Self:
-        """Fills in the defaults, given how many agents learn in all, and their largest input."""
-        if algorithm == "ppo":
-            rollout = min(max(32 * agents, 2048), 16384)
-            defaults = {"learning_rate": 3e-3, "epochs": 3}
-        else:
-            rollout = min(max(4 * agents, 64), 4096)
-            defaults = {"learning_rate": 3e-3, "epochs": 1}
-        rollout = min(rollout, max(MAX_ROLLOUT_VALUES // observation_size, 256))
-        rollout = self.rollout_steps or rollout
-        # Many small steps on little data make a policy settle early for doing nothing.
-        minibatches = max(rollout // MINIBATCH_STEPS, 4) if algorithm == "ppo" else 1
-        chosen = self.model_dump(exclude_none=True)
-        return self.model_copy(
-            update=defaults | {"rollout_steps": rollout, "minibatches": minibatches} | chosen
+    def completed(
+        self, algorithm: Algorithm, agents: int, specs: Sequence[BehaviorSpec] = ()
+    ) -> Self:
+        """Fills in the defaults, given how many agents learn in all, and their behaviours."""
+        largest = max((sum(entry.size for entry in spec.observations) for spec in specs), default=1)
+        per_agent, fewest, most = (32, 2048, 16384) if algorithm == "ppo" else (4, 64, 4096)
+        rollout = min(
+            max(per_agent * agents, fewest), most, max(MAX_ROLLOUT_VALUES // largest, 256)
         )
+        rollout = self.rollout_steps or rollout
+        has_images = any(entry.is_image for spec in specs for entry in spec.observations)
+        defaults = {
+            # Convolutions unlearn all that they know in one step that is too large.
+            "learning_rate": 7e-4 if has_images else 3e-3,
+            "rollout_steps": rollout,
+            "epochs": 3 if algorithm == "ppo" else 1,
+            # Many small steps on little data make a policy settle early for doing nothing.
+            "minibatches": max(rollout // MINIBATCH_STEPS, 4) if algorithm == "ppo" else 1,
+        }
+        return self.model_copy(update=defaults | self.model_dump(exclude_none=True))

@@ -36,8 +36,7 @@ class Run:
         for name in config.behaviors:
             refuse_near_miss("The config has settings for a behavior", name, scenes[0].agents)
         agents = sum(sum(scene.agents.values()) for scene in scenes)
-        largest = max(sum(entry.size for entry in spec.observations) for spec in specs)
-        learning = config.learning.completed(config.algo, agents, largest)
+        learning = config.learning.completed(config.algo, agents, specs)
         self.config = config.model_copy(update={"learning": learning, "engines": len(scenes)})
         self.folder = folder
         self.state = start.state.model_copy(deep=True) if start else RunState(config={})

@@ -83,8 +83,8 @@ func observe() -> Dictionary[Driver, Array]:
 		_restarts.erase(tick)
 	if _decisions.has(tick):
 		Moment.number += 1
-		var driver: Driver
-		var batch: Array
+		var driver: Driver = null
+		var batch := []
 		for actor: Actor in _decisions[tick]:
 			if actor.due_tick == tick:
 				# Another's restart or observation may just have ended its episode.
