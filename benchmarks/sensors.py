@@ -2,19 +2,19 @@
 
 import json
 import os
-import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from report import Report
 
 from gdgym.engine.addon import install_addon
+from gdgym.engine.display import VIRTUAL_OPTIONS, has_display, virtual_display
 from gdgym.engine.find import find_godot
-from gdgym.engine.game import HEADLESS
+from gdgym.engine.game import HEADLESS, RENDERING
 from gdgym.engine.importing import import_if_needed
 
 SENSORS = (
@@ -27,10 +27,6 @@ SENSORS = (
     "grid",
     "grid with shapes",
     "property",
-)
-WINDOWED = (
-    *("--disable-render-loop", "--fixed-fps", "60"),
-    *("--rendering-method", "gl_compatibility", "--audio-driver", "Dummy"),
 )
 
 
@@ -60,16 +56,9 @@ def microseconds(
     return {named[name]: cost for line in lines for name, cost in line.items()}
 
 
-def display_prefix() -> list[str] | None:
-    """What to put before a command that opens a window, or None if it cannot."""
-    if sys.platform != "linux" or os.environ.get("DISPLAY"):
-        return []
-    return ["xvfb-run", "-a"] if shutil.which("xvfb-run") and shutil.which("xauth") else None
-
-
 def report_costs(report: Report, costs: dict[Case, float], note: str = "") -> None:
     for case, cost in costs.items():
-        report.figure(f"{case.sensor}, {case.dimensions}{note}", f"{cost:.1f} us")
+        report.figure(f"{case.sensor}, {case.dimensions}{note}", f"{cost:.1f} µs")
 
 
 def report_scaling(report: Report, command: Sequence[str], project: Path) -> None:
@@ -107,13 +96,13 @@ def main() -> None:
         cases = [Case(sensor, "3D") for sensor in ("rays", "rays with kinds", "grid with shapes")]
         report_costs(report, microseconds(headless, project, "Jolt Physics", cases), ", Jolt")
 
-        prefix = display_prefix()
-        if prefix is None:
-            report.figure("cameras", "skipped: they need a display, or xvfb-run")
-        else:
-            cameras = ("camera", "grayscale camera")
-            cases = [Case(camera, d, arenas=4) for camera in cameras for d in ("2D", "3D")]
-            windowed = [*prefix, str(godot), *WINDOWED]
+        cameras = ("camera", "grayscale camera")
+        cases = [Case(camera, d, arenas=4) for camera in cameras for d in ("2D", "3D")]
+        with ExitStack() as screen:
+            windowed = [str(godot), *RENDERING]
+            if not has_display():
+                os.environ["DISPLAY"] = screen.enter_context(virtual_display())
+                windowed += VIRTUAL_OPTIONS
             report_costs(report, microseconds(windowed, project, "GodotPhysics3D", cases))
         report_scaling(report, headless, project)
     report.finish()

@@ -79,6 +79,7 @@ def cli(capsys, tmp_path, monkeypatch):
 def display(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
+    monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")  # As gdgym does for its own games.
     reader, writer = os.pipe()
     command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from gdgym.engine import bundled
+from gdgym.learn.model_file import ModelFile
+from gdgym.learn.noise import draw_noise
 from scenes import play
 
 ARENAS = 32
@@ -89,3 +91,17 @@ def test_the_shipped_model_scores(cli, how):
     assert score["steps"] == 30000
     assert score["stats"]["fruit"] >= 95 * 30
     assert score["stats"]["wall_hits"] <= 0.5 * 30
+
+
+def test_the_shipped_model_does_not_stall(start):
+    model, random = ModelFile.open(MODEL), np.random.default_rng(0)
+    engine = start("ball_chase", arenas=ARENAS)
+    waiting, longest = np.zeros(ARENAS), 0
+    for _ in range(1250):
+        (block,) = engine.frame()
+        waiting += 1
+        waiting[block.ids[block.rewards > 5]] = 0
+        longest = max(longest, waiting.max())
+        noise = draw_noise(block.spec, ARENAS, random if model.card.sample else None)
+        engine.act([model.decide(block.deciding_observations, block.masks, noise[:, :0], noise)[0]])
+    assert longest < 150  # 20 s. A fruit usually takes 9 steps.
