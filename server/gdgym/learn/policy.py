@@ -1,6 +1,5 @@
 """The one policy class: mixed actions, masks and memory."""
 
-import copy
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -17,7 +16,6 @@ from gdgym.learn.normalizer import Normalizer
 from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec
 
-PLAY_SPREAD = 0.75
 ACTIVATIONS: dict[str, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
 
 
@@ -98,12 +96,6 @@ class Policy(nn.Module):
             self.distribution.log_prob(outputs, allowed, proposed).numpy(),
             new_states.numpy(),
         )
-
-    def for_play(self) -> "Policy":
-        """A copy with less continuous noise than exploring needed, but enough to get unstuck."""
-        calmer = copy.deepcopy(self)
-        calmer.distribution.log_std.data += math.log(PLAY_SPREAD)
-        return calmer
 
     def to_arrays(self, prefix: str) -> dict[str, np.ndarray]:
         return {prefix + name: value.cpu().numpy() for name, value in self.state_dict().items()}

@@ -42,8 +42,8 @@ class LearningSettings(Settings):
     clip_range: float = Field(default=0.2, gt=0)
     entropy_coef: float = Field(default=0.01, ge=0)
     """Keeps discrete branches exploring."""
-    continuous_entropy_coef: float = Field(default=0.0, ge=0)
-    """The same for continuous ones, whose spread narrows slowly enough without it."""
+    continuous_entropy_coef: float = Field(default=0.003, ge=0)
+    """The same for continuous ones, whose spread is what gets an agent out of a rut."""
     value_coef: float = Field(default=0.5, ge=0)
     max_grad_norm: float = Field(default=0.5, gt=0)
     sequence_length: int = Field(default=32, ge=1, le=1024)

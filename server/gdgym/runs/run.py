@@ -86,7 +86,7 @@ class Run:
             self.state.league.pool_ratings.clear()
         Checkpoint(self.state, arrays).save(self.folder / files.CHECKPOINT)
         for name, policy in self.policies.items():
-            content = export_policy(policy.for_play(), self._samples(name))
+            content = export_policy(policy, self._samples(name))
             files.write_whole(self.folder / f"{name}.onnx", content)
 
     @on_interrupt(lambda: None)  # Nothing may cut the last save short.

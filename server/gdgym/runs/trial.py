@@ -38,17 +38,16 @@ def run_trials(
     """
     steps = min(max(int(trained_steps * SHARE_OF_TRAINING), 1), MAX_STEPS)
     arenas = max(steps // (STEPS_PER_ARENA * len(engines)), MIN_ARENAS)
-    shipped = {name: policy.for_play() for name, policy in policies.items()}
 
     def play(taking_best: Sequence[str]) -> dict[str, float]:
         for index, engine in enumerate(engines):
             engine.reset({"seed": derive_seed(config.seed, "trial", index), "max_arenas": arenas})
         random = np.random.default_rng(derive_seed(config.seed, "trial noise"))
         collector = Collector(engines, new_policy, random, stop, keep_observations=False)
-        collector.copy_weights(shipped)
+        collector.copy_weights(policies)
         collector.taking_best = taking_best
         sides = sorted(engines[0].tally().sides) if config.self_play else []
-        rounds = [[Match(side, shipped)] * len(engines) for side in sides] or [[]]
+        rounds = [[Match(side, policies)] * len(engines) for side in sides] or [[]]
         returns: dict[str, list[Floats]] = defaultdict(list)
         for matches in rounds:
             harvest = collector.collect(-(-steps // len(rounds)), matches)
