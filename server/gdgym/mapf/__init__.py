@@ -1,0 +1,1 @@
+"""Multi-agent path finding: instances, planners, the PRIMAL recipe and its benchmark."""

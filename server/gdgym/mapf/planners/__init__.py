@@ -1,0 +1,1 @@
+"""Planners that see the whole map, and move all agents at once."""
