@@ -4,15 +4,51 @@ From Okumura et al., "Priority Inheritance with Backtracking for Iterative Multi
 Finding", 2022, with the swap rule of `swap.py`.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from gdgym.mapf.grid import NO_CELL, Distances, Neighbours
-from gdgym.mapf.instance import Cells
+from gdgym.mapf.instance import Cells, Instance, Limits, Paths
+from gdgym.mapf.planners.guide import Guide
+from gdgym.mapf.planners.stepwise import play
 from gdgym.mapf.planners.swap import NOBODY, swap_partner
 
 Agents = NDArray[np.int32]
+
+
+def pibt(instance: Instance, limits: Limits, seed: int = 0) -> Paths:
+    """The paths that it got, whether or not they end on the goals."""
+    return play(_steps, instance, limits, seed)
+
+
+def _steps(instance: Instance, guide: Guide, random: np.random.Generator) -> Iterator[Cells]:
+    cells = instance.starts
+    order = ranks = farthest_first(guide.distances, cells)
+    while True:
+        cells = next_cells(guide.neighbours, guide.distances, cells, order, random)
+        order = next_order(order, ranks, cells, instance.goals)
+        yield cells
+
+
+def farthest_first(distances: Distances, starts: Cells) -> Agents:
+    """The order of priority at the start, which also breaks later ties."""
+    return np.argsort(-distances[np.arange(len(starts)), starts], kind="stable").astype(np.int32)
+
+
+@njit(cache=True, nogil=True)
+def next_order(order: Agents, ranks: Agents, cells: Cells, goals: Cells) -> Agents:
+    """Whoever has been off their goal longest comes first, so those on it go to the back."""
+    result = np.empty(len(order), np.int32)
+    count = 0
+    for at_home in (False, True):
+        for agent in ranks if at_home else order:
+            if (cells[agent] == goals[agent]) == at_home:
+                result[count] = agent
+                count += 1
+    return result
 
 
 @njit(cache=True, nogil=True)
