@@ -1,0 +1,68 @@
+"""Arrays that are allocated and filled only as far as a budget allows."""
+
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdgym.mapf.grid import Distances, Neighbours, distances_to, neighbours_of
+from gdgym.mapf.instance import Instance, Limits
+from gdgym.mapf.planners.budget import Budget
+
+SLICE = 1 << 18
+"""Elements to handle between looks at the clock: a few milliseconds of work."""
+
+_MAP_BYTES_PER_CELL = 80
+"""The neighbour table, the temporaries that build it, and a planner's marks on cells."""
+
+Item = TypeVar("Item", bound=np.generic)
+
+
+class OverBudgetError(Exception):
+    """The planner is out of time or memory."""
+
+
+class Workspace:
+    def __init__(self, limits: Limits) -> None:
+        self._budget = Budget(limits)
+        self._held = 0
+
+    def check_time(self) -> None:
+        if self._budget.expired():
+            raise OverBudgetError
+
+    def claim(self, size: int) -> None:
+        """Counts `size` bytes that are about to be allocated."""
+        if not self._budget.fits(self._held + size):
+            raise OverBudgetError
+        self._held += size
+
+    def release(self, size: int) -> None:
+        self._held -= size
+
+    def grown(self, array: NDArray[Item], used: int, needed: int) -> NDArray[Item]:
+        """A replacement for `array` with at least `needed` rows, of which `used` are kept."""
+        row_bytes = array.nbytes // len(array)
+        rows = max(needed, 2 * len(array))
+        self.claim(rows * row_bytes)
+        larger = np.empty((rows, *array.shape[1:]), array.dtype)
+        stride = max(1, SLICE * array.itemsize // row_bytes)
+        for first in range(0, used, stride):
+            self.check_time()
+            part = slice(first, min(first + stride, used))
+            larger[part] = array[part]
+        self.release(array.nbytes)
+        return larger
+
+    def map_tables(self, instance: Instance) -> tuple[Neighbours, Distances]:
+        cells = instance.walls.size
+        stride = max(1, min(instance.agents, SLICE // cells))
+        self.claim(cells * (_MAP_BYTES_PER_CELL + 4 * (instance.agents + stride)))
+        neighbours = neighbours_of(instance.walls)
+        goals = np.array(instance.goals, np.int32)
+        distances = np.empty((instance.agents, cells), np.int32)
+        for first in range(0, instance.agents, stride):
+            self.check_time()
+            part = slice(first, first + stride)
+            distances[part] = distances_to(neighbours, goals[part])
+        return neighbours, distances
