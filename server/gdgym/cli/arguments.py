@@ -2,8 +2,11 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import gdgym
+from gdgym.cli import values
+from gdgym.cli.mapf_arguments import add_bench_options, add_solve_options
 
 GAME_HELP = "an example's name (ball_chase), a project folder, a .tscn file or an exported game"
 
@@ -13,8 +16,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"gdgym {gdgym.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, reports: bool = True) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    def command(
+        name: str, summary: str, reports: bool = True, under: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub: argparse.ArgumentParser = under.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
         if reports:
             sub.add_argument("--json", action="store_true", help="print one JSON object")
         return sub
@@ -22,28 +29,32 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "train a game's agents and export them as ONNX")
     train.add_argument("game", nargs="?", metavar="GAME", help=f"{GAME_HELP}; none waits for Play")
     train.add_argument("--algo", type=str.lower, metavar="A", help="ppo (default) or a2c")
-    train.add_argument("--config", type=_path, metavar="FILE", help="a TOML file of settings")
+    train.add_argument("--config", type=values.path, metavar="FILE", help="a TOML file of settings")
     train.add_argument(
-        "--steps", type=_count, metavar="N", help="stop after N steps (default 2.5M)"
+        "--steps", type=values.count, metavar="N", help="stop after N steps (default 2.5M)"
     )
     train.add_argument("--seconds", type=float, metavar="S", help="stop after S seconds")
     train.add_argument("--engines", type=int, metavar="N", help="default: from the core count")
     train.add_argument("--port", type=int, metavar="N", help="first port (default: free ones)")
-    train.add_argument("--out", type=_path, metavar="DIR", help="default: a new folder in runs/")
+    train.add_argument(
+        "--out", type=values.path, metavar="DIR", help="default: a new folder in runs/"
+    )
     train.add_argument("--resume", action="store_true", help="go on with the run in --out")
     _add_scene_options(train)
 
     evaluate = command("eval", "score a model")
     evaluate.add_argument("game", metavar="GAME", help=GAME_HELP)
     _add_model_option(evaluate)
-    evaluate.add_argument("--steps", type=_count, metavar="N", help="default: 20,000")
+    evaluate.add_argument("--steps", type=values.count, metavar="N", help="default: 20,000")
     evaluate.add_argument("--in-engine", action="store_true", help="let the game run the model")
     _add_scene_options(evaluate)
 
     play = command("play", "watch a model play, in a window", reports=False)
     play.add_argument("game", metavar="GAME", help=GAME_HELP)
     _add_model_option(play)
-    play.add_argument("--record", type=_path, metavar="VIDEO", help="an .avi, .ogv or .png file")
+    play.add_argument(
+        "--record", type=values.path, metavar="VIDEO", help="an .avi, .ogv or .png file"
+    )
     play.add_argument("--seconds", type=float, metavar="S", help="quit after S seconds of play")
     _add_scene_options(play)
 
@@ -52,9 +63,18 @@ def build_parser() -> argparse.ArgumentParser:
     _add_scene_options(check)
 
     init = command("init", "install or update the addon in a project")
-    init.add_argument("project", type=_path, nargs="?", default=Path(), metavar="PROJECT")
+    init.add_argument("project", type=values.path, nargs="?", default=Path(), metavar="PROJECT")
 
     _add_godot_option(command("engine", "print the path of Godot, installing it if needed"))
+
+    mapf = command("mapf", "find paths for many agents on a grid", reports=False)
+    actions = mapf.add_subparsers(dest="action", required=True, metavar="ACTION")
+    solve = command("solve", "solve a MovingAI scenario", under=actions)
+    add_solve_options(solve)
+    _add_godot_option(solve)
+    bench = command("bench", "compare solvers on PRIMAL's test", under=actions)
+    add_bench_options(bench)
+    _add_godot_option(bench)
     return parser
 
 
@@ -62,7 +82,7 @@ def _add_scene_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same run")
     parser.add_argument(
         "--param",
-        type=_param,
+        type=values.param,
         action="append",
         default=[],
         metavar="K=V",
@@ -76,7 +96,7 @@ def _add_scene_options(parser: argparse.ArgumentParser) -> None:
 def _add_model_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
-        type=_path,
+        type=values.path,
         action="append",
         default=[],
         metavar="FILE",
@@ -86,22 +106,3 @@ def _add_model_option(parser: argparse.ArgumentParser) -> None:
 
 def _add_godot_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--godot", type=Path, metavar="PATH", help="the Godot to use")
-
-
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
-def _count(text: str) -> int:
-    """Takes 2000000, 2,000,000, 2e6, 2M and 500k."""
-    try:
-        return int(float(text.replace(",", "").lower().replace("k", "e3").replace("m", "e6")))
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError(f"{text} is not a number such as 50000 or 2M") from None
-
-
-def _param(text: str) -> tuple[str, str]:
-    name, _, value = (part.strip() for part in text.partition("="))
-    if not (name and value):
-        raise argparse.ArgumentTypeError(f"{text} is not of the form NAME=VALUE")
-    return name, value

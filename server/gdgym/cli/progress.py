@@ -1,4 +1,4 @@
-"""Shows training's progress on standard error: a bar in a terminal, and plain lines otherwise."""
+"""Shows progress on standard error: a bar in a terminal, and plain lines otherwise."""
 
 import sys
 import time
@@ -28,17 +28,20 @@ class ProgressDisplay:
         for name, value in progress.mean_returns.items():
             text += f", {name if len(progress.mean_returns) > 1 else 'return'} {value:.2f}"
         text += "".join(f", {name} {value:.0f}" for name, value in progress.gauges.items())
+        self.update(progress.fraction, text)
+
+    def update(self, fraction: float, text: str) -> None:
         if sys.stderr.isatty():
             if self._bar is None:
                 self._bar = tqdm(
                     total=1.0,
-                    initial=progress.fraction,
+                    initial=fraction,
                     bar_format="{percentage:3.0f}% |{bar}| {remaining} left, {desc}",
                     dynamic_ncols=True,
                     miniters=0,
                 )
             self._bar.set_description_str(text, refresh=False)
-            self._bar.update(max(progress.fraction - self._bar.n - 1e-9, 0.0))
-        elif time.monotonic() >= self._next_line or progress.fraction == 1.0:
+            self._bar.update(max(fraction - self._bar.n - 1e-9, 0.0))
+        elif time.monotonic() >= self._next_line or fraction == 1.0:
             self._next_line = time.monotonic() + SECONDS_PER_LINE
-            print(f"{progress.fraction:4.0%} {text}", file=sys.stderr, flush=True)
+            print(f"{fraction:4.0%} {text}", file=sys.stderr, flush=True)

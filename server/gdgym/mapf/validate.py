@@ -55,7 +55,7 @@ def validate(instance: Instance, paths: Paths, sequential: bool = False) -> Verd
 
 
 def _in_cycle(leaders: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Each agent's leader is the one whose cell it took, or -1. A queue has a head; a cycle none."""
+    """An agent's leader is the one whose cell it took, or -1. Only a cycle has no head."""
     for _ in range(len(leaders).bit_length()):
         leaders = np.where(leaders < 0, -1, leaders[leaders])
     return leaders >= 0

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from gdgym.mapf.grid import NO_CELL, UNREACHABLE, Distances, Neighbours
 from gdgym.mapf.instance import Cells, Instance, Limits, Paths
-from gdgym.mapf.planners.budget import Budget
-from gdgym.mapf.planners.guide import WARM_UP, build_guide, guide_bytes
 from gdgym.mapf.planners.pibt import Agents, complete_step, farthest_first, next_order
 from gdgym.mapf.planners.swap import NOBODY
+from gdgym.mapf.planners.warm_up import WARM_UP, WARM_UP_LIMITS
+from gdgym.mapf.planners.workspace import OverBudgetError, Workspace
 
 Nodes = NDArray[np.int32]
 """A row for each configuration: the fields below, then each agent's cell, then their order."""
@@ -33,68 +33,51 @@ FIELDS = 8
 NO_NODE, START = 0, 1
 """Row 0 is spare: it ends every list, and takes the writes to a missing link."""
 RESTART_CHANCE = 0.001
+MAX_BUCKETS = 1 << 20
 MOVES_PER_CALL = 50_000
 """A few milliseconds of work. Between calls the clock is read, and Ctrl+C gets through."""
 
 
 def lacam(instance: Instance, limits: Limits, seed: int = 0) -> Paths | None:
     """None if there is no plan, or time or memory ran out. `limits.steps` does not apply."""
-    _solve(WARM_UP, Limits(seconds=np.inf, megabytes=1), seed)
-    return _solve(instance, limits, seed)
-
-
-def _solve(instance: Instance, limits: Limits, seed: int) -> Paths | None:
-    budget = Budget(limits)
-    guide = build_guide(instance, budget)
-    agents = instance.agents
-    if not guide or (guide.distances[np.arange(agents), instance.starts] == UNREACHABLE).any():
+    _solve(WARM_UP, Workspace(WARM_UP_LIMITS), 1, seed)
+    buckets = min(limits.megabytes << 14, MAX_BUCKETS)  # A sixteenth of the memory at most.
+    try:
+        return _solve(instance, Workspace(limits), buckets, seed)
+    except OverBudgetError:
         return None
-    if (instance.starts == instance.goals).all():
-        return instance.starts[None].copy()
-    buckets = np.zeros(min(limits.megabytes << 14, 1 << 20), np.int32)
-    board = np.full((2, instance.walls.size), NOBODY, np.int32)
+
+
+def _solve(instance: Instance, workspace: Workspace, bucket_count: int, seed: int) -> Paths | None:
+    neighbours, distances = workspace.map_tables(instance)
+    agents, starts, goals = instance.agents, instance.starts, instance.goals
+    if (distances[np.arange(agents), starts] == UNREACHABLE).any():
+        return None
+    if (starts == goals).all():
+        return starts[None].copy()
     nodes = np.zeros((START + 1, FIELDS + 2 * agents), np.int32)
-    nodes[START, FIELDS:] = np.r_[instance.starts, farthest_first(guide.distances, instance.starts)]
+    workspace.claim(nodes.nbytes + 4 * bucket_count)
+    buckets = np.zeros(bucket_count, np.int32)
+    board = np.full((2, len(neighbours)), NOBODY, np.int32)
+    nodes[START, FIELDS:] = np.r_[starts, farthest_first(distances, starts)]
     _find_or_add(nodes, buckets, START)
     random = np.random.default_rng(seed)
     top, count, found = START, START + 1, False
     while not found:
-        if top == NO_NODE or budget.expired():
+        if top == NO_NODE:
             return None
+        workspace.check_time()
         if count == len(nodes):
-            held = guide_bytes(instance) + buckets.nbytes + nodes.nbytes
-            if (larger := _doubled(nodes, held, budget)) is None:
-                return None
-            nodes = larger
+            nodes = workspace.grown(nodes, count, count + 1)
         top, count, found = _search(
-            guide.neighbours,
-            guide.distances,
-            instance.goals,
-            nodes,
-            buckets,
-            board,
-            top,
-            count,
-            random,
+            neighbours, distances, goals, nodes, buckets, board, top, count, random
         )
     chain = []
     while top != NO_NODE:
         chain.append(top)
         top = nodes[top, PARENT]
+    workspace.claim(len(chain) * starts.nbytes)
     return nodes[chain[::-1], FIELDS : FIELDS + agents]
-
-
-def _doubled(nodes: Nodes, held: int, budget: Budget) -> Nodes | None:
-    if not budget.fits(held + 2 * nodes.nbytes):
-        return None
-    larger = np.zeros((2 * len(nodes), nodes.shape[1]), np.int32)
-    rows = max((1 << 22) // nodes.shape[1], 1)
-    for first in range(0, len(nodes), rows):  # In parts, as a gigabyte takes a while to copy.
-        if budget.expired():
-            return None
-        part = nodes[first : first + rows]
-        larger[first : first + len(part)] = part
-    return larger
 
 
 @njit(cache=True, nogil=True)
@@ -121,7 +104,7 @@ def _search(
             continue
         cells, order = nodes[top, FIELDS : FIELDS + agents], nodes[top, FIELDS + agents :]
         targets = nodes[count, FIELDS : FIELDS + agents]
-        targets[:] = NO_CELL
+        nodes[count, :FIELDS], targets[:] = 0, NO_CELL
         choice, is_last = nodes[top, CHOICE], True
         for agent in order[: nodes[top, PINNED]]:
             options[0], size = cells[agent], 1

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 
 from gdgym.mapf.grid import NO_CELL, Distances, Neighbours
 from gdgym.mapf.instance import Cells, Instance, Limits, Paths
-from gdgym.mapf.planners.guide import Guide
 from gdgym.mapf.planners.stepwise import play
 from gdgym.mapf.planners.swap import NOBODY
 
@@ -41,14 +40,16 @@ def orca(instance: Instance, limits: Limits, seed: int = 0) -> Paths:
     return play(_steps, instance, limits, seed)
 
 
-def _steps(instance: Instance, guide: Guide, random: np.random.Generator) -> Iterator[Cells]:
+def _steps(
+    instance: Instance, neighbours: Neighbours, distances: Distances, random: np.random.Generator
+) -> Iterator[Cells]:
     cells, velocities = instance.starts, np.zeros(instance.agents, np.complex128)
     standing = np.full(instance.walls.shape, NOBODY, np.int32)
     while True:
         standing.flat[cells] = np.arange(instance.agents)
-        preferred = _preferred(guide.neighbours, guide.distances, cells, random)
-        velocities = _avoid(guide.neighbours, standing, cells, velocities, preferred)
-        targets = _draw_moves(guide.neighbours, cells, velocities, random)
+        preferred = _preferred(neighbours, distances, cells, random)
+        velocities = _avoid(neighbours, standing, cells, velocities, preferred)
+        targets = _draw_moves(neighbours, cells, velocities, random)
         _cancel_collisions(standing.ravel(), cells, targets)
         standing.flat[cells] = NOBODY
         cells = targets
@@ -171,7 +172,7 @@ def _draw_moves(
 
 
 def _cancel_collisions(standing: NDArray[np.int32], cells: Cells, targets: Cells) -> None:
-    """Those that would swap wait. Of those that want one cell, whoever is there or first keeps it."""
+    """Those that would swap wait. A contested cell goes to whoever stays on it, or the first."""
     others = standing[targets]
     waiting = (others != NOBODY) & (targets[others] == cells)
     first = np.zeros(len(cells), np.bool_)

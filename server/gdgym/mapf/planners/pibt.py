@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from gdgym.mapf.grid import NO_CELL, Distances, Neighbours
 from gdgym.mapf.instance import Cells, Instance, Limits, Paths
-from gdgym.mapf.planners.guide import Guide
 from gdgym.mapf.planners.stepwise import play
 from gdgym.mapf.planners.swap import NOBODY, swap_partner
 
@@ -24,11 +23,13 @@ def pibt(instance: Instance, limits: Limits, seed: int = 0) -> Paths:
     return play(_steps, instance, limits, seed)
 
 
-def _steps(instance: Instance, guide: Guide, random: np.random.Generator) -> Iterator[Cells]:
+def _steps(
+    instance: Instance, neighbours: Neighbours, distances: Distances, random: np.random.Generator
+) -> Iterator[Cells]:
     cells = instance.starts
-    order = ranks = farthest_first(guide.distances, cells)
+    order = ranks = farthest_first(distances, cells)
     while True:
-        cells = next_cells(guide.neighbours, guide.distances, cells, order, random)
+        cells = next_cells(neighbours, distances, cells, order, random)
         order = next_order(order, ranks, cells, instance.goals)
         yield cells
 

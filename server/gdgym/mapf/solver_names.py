@@ -1,0 +1,4 @@
+"""The solvers' names, apart from their code so that --help need not load it."""
+
+POLICY = "primal"
+SOLVERS = (POLICY, "odrm", "cbs", "pibt", "lacam", "orca")
