@@ -139,7 +139,7 @@ def _begin_search(search: Search, start: int) -> None:
         pool[saved + register] = registers[register]
     registers[CALLER], registers[LAST_SEEN] = saved, NONE
     registers[HEAP_START] = registers[HEAP_END]
-    _reach(pool, search.heap, registers, start, np.int64(NONE), np.int64(0))
+    _reach(pool, search.heap, registers, start, NONE, 0)
 
 
 @njit(cache=True, nogil=True)
@@ -162,7 +162,7 @@ def _choose_move(search: Search, node: int, partial: int, distance: int) -> None
     """Operator decomposition: opens each move of the next member, the earlier moves being fixed."""
     pool, key, distances = search.pool, search.key, search.distances
     heap, registers, neighbours = search.heap, search.registers, search.neighbours
-    size = np.int64(pool[node + SIZE])
+    size = pool[node + SIZE]
     states = node + FIELDS + size
     member = 0 if partial == NONE else pool[partial + _CHOSEN]
     paid_before = 0 if partial == NONE else pool[partial + _PAID]
@@ -210,7 +210,7 @@ def _choose_move(search: Search, node: int, partial: int, distance: int) -> None
 def _find_groups(search: Search, node: int) -> tuple[int, int]:
     """Fills `sources`. Returns the sum of the groups' estimates, and a group with no plan yet."""
     pool, key, sources, distances = search.pool, search.key, search.sources, search.distances
-    size = np.int64(pool[node + SIZE])
+    size = pool[node + SIZE]
     agents, states, labels = node + FIELDS, node + FIELDS + size, node + FIELDS + 2 * size
     for member in range(size):
         sources[member, 0], sources[member, 1] = NONE, 0
@@ -219,7 +219,7 @@ def _find_groups(search: Search, node: int) -> tuple[int, int]:
     for first in range(size):
         if pool[labels + first] != first:
             continue
-        count = np.int64(sources[first, 1])
+        count = sources[first, 1]
         if count == 1:
             alone += distances[pool[agents + first], pool[states + first] >> 1]
             continue
@@ -284,9 +284,9 @@ def _trace(search: Search, node: int, rows: int, steps: int) -> tuple[int, int, 
 def _propagate(search: Search, node: int, rows: int, steps: int, one: int, other: int) -> None:
     """Opens the states on the way to a collision, each with the two colliding members coupled."""
     pool, key = search.pool, search.key
-    size = np.int64(pool[node + SIZE])
+    size = pool[node + SIZE]
     for time in range(1, steps + 1):
-        cost = np.int64(pool[node + COST])
+        cost = pool[node + COST]
         for member in range(size):
             key[member] = pool[node + FIELDS + member]
             key[size + member] = pool[rows + time * size + member]
@@ -303,13 +303,13 @@ def _propagate(search: Search, node: int, rows: int, steps: int, one: int, other
 def _finish(search: Search, node: int, rows: int, steps: int) -> bool:
     """Ends the search. Every node on the way to `node` gets a plan that goes on with `rows`."""
     pool = search.pool
-    size = np.int64(pool[node + SIZE])
-    priority = np.int64(pool[node + COST]) + pool[node + ESTIMATE]
+    size = pool[node + SIZE]
+    priority = pool[node + COST] + pool[node + ESTIMATE]
     depth, earlier = 0, pool[node + PARENT]
     while earlier != NONE:
         depth, earlier = depth + 1, pool[earlier + PARENT]
     # Twice the steps, because `rows` may be at the end of the pool.
-    if not _has_room(search, (depth + 2 * (steps + 1)) * size, np.int64(0)):
+    if not _has_room(search, (depth + 2 * (steps + 1)) * size, 0):
         return False
     row = allocate(pool, (depth + steps + 1) * size) + depth * size
     for index in range((steps + 1) * size):
@@ -327,7 +327,7 @@ def _finish(search: Search, node: int, rows: int, steps: int) -> bool:
 def _follow_groups(search: Search, node: int) -> bool:
     """Expands the best node, whose agents are not all coupled. False if that needs more room."""
     pool, heap, registers = search.pool, search.heap, search.registers
-    size = np.int64(pool[node + SIZE])
+    size = pool[node + SIZE]
     estimate, unplanned = _find_groups(search, node)
     if estimate > pool[node + ESTIMATE]:
         pool[node + ESTIMATE] = estimate
@@ -353,8 +353,8 @@ def _follow_groups(search: Search, node: int) -> bool:
     if safe_steps == steps:
         return _finish(search, node, rows, steps)
     couple(pool, node, one, other)
-    # Inflation favours a repair close to the collision. Without it, none beats one from here.
-    if search.inflation > 1 or size == 2:
+    # While there are several groups, their own searches cover every repair on the way.
+    if pool[node + COUPLED]:
         _propagate(search, node, rows, safe_steps, one, other)
     return True
 
@@ -374,12 +374,12 @@ def advance(search: Search, work: int) -> bool:
     room = _MOVES * (FIELDS + 3 * len(search.distances))
     registers[WORK] = 0
     while registers[CALLER] != NONE:
-        if registers[WORK] > work or not _has_room(search, room, np.int64(_MOVES)):
+        if registers[WORK] > work or not _has_room(search, room, _MOVES):
             return False
         registers[WORK] += 50
         best = registers[HEAP_START]
         if best == registers[HEAP_END]:
-            _end_search(pool, registers, np.int64(-1))
+            _end_search(pool, registers, -1)
             continue
         distance, item, cost = heap[best, 0] & _LOW_BITS, heap[best, 1] >> 31, heap[best, 1]
         node, partial = (item, NONE) if item > 0 else (pool[_ORIGIN - item], -item)
@@ -387,7 +387,7 @@ def advance(search: Search, work: int) -> bool:
         if cost & _LOW_BITS != pool[node + COST] + paid:
             _close_best(heap, registers)  # A cheaper way here has been found since.
         elif pool[node + PLAN] != NONE:
-            rows, steps = np.int64(pool[node + PLAN]), np.int64(pool[node + PLAN_STEPS])
+            rows, steps = pool[node + PLAN], pool[node + PLAN_STEPS]
             if not _finish(search, node, rows, steps):
                 return False
         elif pool[node + COUPLED]:
