@@ -78,6 +78,8 @@ class BehaviorSpec(_Frozen):
     actions: tuple[Branch, ...] = Field(min_length=1)
     period: int = Field(ge=0)
     """Physics ticks from one decision to the next. 0 means on request."""
+    labels: tuple[Observation, ...] = ()
+    """For training alone: no policy sees them, and no model file lists them."""
 
     @field_validator("name")
     @classmethod

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from gdgym.bridge.channel import Channel
 from gdgym.bridge.frames import Floats, Frame, decode_frame
+from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
 from gdgym.errors import LinkError, SceneError, scene_error
 from gdgym.spec import BehaviorSpec
@@ -31,6 +32,7 @@ class Kind(IntEnum):
     ACTIONS = 6
     RESET = 7
     GET_TALLY = 8
+    MESSAGE = 9
 
 
 class Hello(BaseModel):
@@ -48,6 +50,8 @@ class Connection:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.specs: list[BehaviorSpec] = []
+        self.messages: list[Message] = []
+        """Those that came with the latest frame."""
 
     def greet(self) -> Hello:
         """Opens as godot-rl's server does, so that either kind of game can answer."""
@@ -57,11 +61,16 @@ class Connection:
         return _parse(Hello, _body(self.channel.receive(MAX_HELLO_BYTES), Kind.HELLO))
 
     def receive_frame(self) -> Frame:
+        self.messages = []
         return decode_frame(self._receive(Kind.FRAME), self.specs)
 
     def send_actions(self, actions: Sequence[Floats]) -> None:
         """One array for each block of the frame, with a row for each deciding agent."""
         self._send(Kind.ACTIONS, b"".join(np.asarray(rows, "<f4").tobytes() for rows in actions))
+
+    def send_message(self, message: Message) -> None:
+        """Only while a frame is unanswered."""
+        self._send(Kind.MESSAGE, message.encode())
 
     def tally(self) -> Tally:
         """Only while a frame is unanswered."""
@@ -80,9 +89,12 @@ class Connection:
             message = self.channel.receive()
             if message.startswith(_KIND.pack(Kind.ERROR)):
                 raise scene_error(_parse(_Failure, _body(message, Kind.ERROR)).message)
-            if not message.startswith(_KIND.pack(Kind.BEHAVIOR)):
+            if message.startswith(_KIND.pack(Kind.BEHAVIOR)):
+                self._add_spec(_parse(BehaviorSpec, _body(message, Kind.BEHAVIOR)))
+            elif message.startswith(_KIND.pack(Kind.MESSAGE)):
+                self.messages.append(Message.decode(_body(message, Kind.MESSAGE)))
+            else:
                 return _body(message, wanted)
-            self._add_spec(_parse(BehaviorSpec, _body(message, Kind.BEHAVIOR)))
 
     def _add_spec(self, spec: BehaviorSpec) -> None:
         for other in self.specs:

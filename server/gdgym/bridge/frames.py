@@ -1,7 +1,7 @@
 """Turns a frame's bytes into arrays. docs/protocol.md gives the layout."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -37,6 +37,8 @@ class Block:
     lengths: Floats
     masks: NDArray[np.uint8]
     """For each deciding row: 1 for each allowed choice."""
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
+    """By name, in the spec's order, as [rows, size]."""
 
     @property
     def deciding(self) -> int:
@@ -96,10 +98,11 @@ def _decode_block(cursor: _Cursor, spec: BehaviorSpec, ended: int, deciding: int
     outcomes = cursor.take("<f4", ended, 3)
     observations = [cursor.take(entry.dtype, rows, entry.size) for entry in spec.observations]
     masks = cursor.take("u1", deciding, spec.mask_width)
+    labels = {entry.name: cursor.take(entry.dtype, rows, entry.size) for entry in spec.labels}
     if rows and ids.view("<u4").max() >= MAX_AGENTS:
         raise LinkError(f"The game has more than {MAX_AGENTS:,} agents. Use fewer arenas.")
     # The addon reports these first, and by name. This keeps them out of the weights regardless.
-    for column in [rewards, *observations]:
+    for column in [rewards, *observations, *labels.values()]:
         if column.dtype != np.uint8 and not np.isfinite(column).all():
             agent = ids[np.isfinite(column).all(axis=1).argmin()]
             raise LinkError(f'Agent {agent} of "{spec.name}" sent a NaN or infinite value.')
@@ -115,4 +118,5 @@ def _decode_block(cursor: _Cursor, spec: BehaviorSpec, ended: int, deciding: int
         returns,
         lengths,
         masks,
+        labels,
     )

@@ -9,10 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from gdgym.errors import GdgymError
-
-Result = tuple[dict[str, Any], str]
-"""What to print with --json, and without."""
+from gdgym.cli.mapf_commands import run_mapf
+from gdgym.cli.shared import Result, check_model
 
 
 def _settings(args: Namespace, *names: str) -> dict[str, Any]:
@@ -21,21 +19,25 @@ def _settings(args: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _models(args: Namespace) -> list[Path]:
-    """Checked before the wait for Godot."""
-    for path in args.model:
-        if not path.is_file() or path.suffix == ".safetensors":
-            raise GdgymError(f"{path} is not a model file. Name the .onnx file in a run's folder.")
-    return list(args.model)
+    return [check_model(path) for path in args.model]
 
 
 def _train(args: Namespace) -> Result:
     from gdgym.cli.progress import ProgressDisplay
+    from gdgym.mapf.recipe import EXPERTS
     from gdgym.runs.train import train
 
     settings = _settings(args, "algo", "steps", "seconds", "engines", "port")
     with ProgressDisplay() as display:
         summary = train(
-            args.game, settings, args.config, args.out, args.resume, args.godot, display.show
+            args.game,
+            settings,
+            args.config,
+            args.out,
+            args.resume,
+            args.godot,
+            display.show,
+            EXPERTS,
         )
     lines = [
         f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
@@ -135,4 +137,5 @@ COMMANDS: dict[str, Callable[[Namespace], Result]] = {
     "check": _check,
     "init": _init,
     "engine": _engine,
+    "mapf": run_mapf,
 }

@@ -8,6 +8,7 @@ from typing import Self
 from gdgym.bridge.connection import Connection
 from gdgym.bridge.frames import Floats, Frame
 from gdgym.bridge.listener import Listener
+from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
 from gdgym.engine import waiting
 from gdgym.engine.game import Game
@@ -77,6 +78,18 @@ class Engine:
         with self._talking() as connection:
             connection.send_actions(actions)
         self._frame = None
+
+    def messages(self) -> list[Message]:
+        """What the scene sent on the side channel before the frame that awaits an answer."""
+        self.frame()
+        with self._talking() as connection:
+            return connection.messages
+
+    def send(self, message: Message) -> None:
+        """The scene hears it before the answer to its frame."""
+        self.frame()
+        with self._talking() as connection:
+            connection.send_message(message)
 
     def reset(self, changes: Launch) -> None:
         """Starts the scene afresh. Equal seeds give equal runs."""

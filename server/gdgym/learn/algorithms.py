@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +13,7 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from gdgym.errors import GdgymError
+from gdgym.learn.losses import ExtraLoss, Minibatch
 from gdgym.learn.policy import Policy, tensors_under
 from gdgym.learn.rollout import Rollout
 from gdgym.learn.settings import Algorithm, LearningSettings
@@ -21,20 +22,6 @@ FINAL_LEARNING_RATE_SHARE = 0.05
 MAX_LAG_WEIGHT = 2.0
 ROWS_AT_ONCE = 2048  # Bounds the memory that images take as floats.
 MIN_MINIBATCH = 32
-
-
-@dataclass(frozen=True)
-class Minibatch:
-    """Steps, and what the policy now makes of them. Padding is already dropped."""
-
-    rows: Tensor
-    """Where each step is in the rollout."""
-    features: Tensor
-    outputs: Tensor
-    masks: Tensor
-
-
-ExtraLoss = Callable[[Policy, Rollout, Minibatch], Tensor]
 
 
 class Learner(OnPolicyAlgorithm):
@@ -85,7 +72,7 @@ class Learner(OnPolicyAlgorithm):
         for _ in range(self._epochs):
             order = self._random.permutation(len(rows))
             for chosen in np.array_split(order, parts):
-                losses = self._losses(rollout, data, rows[chosen], valid[chosen])
+                losses = self._losses(rollout, data, rows[chosen], valid[chosen], progress)
                 self._step(losses.pop("loss"))
                 for name, value in losses.items():
                     totals[name].append(value.detach())
@@ -110,35 +97,47 @@ class Learner(OnPolicyAlgorithm):
         policy = self.network
         observations = [torch.from_numpy(column) for column in rollout.observations]
         states = torch.from_numpy(rollout.states)
-        is_step = rollout.is_step
-        pieces = [slice(at, at + ROWS_AT_ONCE) for at in range(0, len(states), ROWS_AT_ONCE)]
-        features = torch.cat(
-            [policy.features([c[p, None] for c in observations], states[p])[0] for p in pieces]
-        )
-        values = policy.value_normalizer.restore(policy.values(features))[:, 0].numpy()
+        is_step = rollout.is_own_step
+        value_parts, output_parts = [], []
+        for at in range(0, len(states), ROWS_AT_ONCE):
+            piece = slice(at, at + ROWS_AT_ONCE)
+            features, _ = policy.features([c[piece, None] for c in observations], states[piece])
+            value_parts.append(policy.values(features)[:, 0])
+            output_parts.append(policy.outputs(features[:, 0]))
+        values = policy.value_normalizer.restore(torch.cat(value_parts)).numpy()
         advantages = rollout.advantages(values, self.gamma, self.gae_lambda)
         returns = torch.from_numpy(advantages + values)
         columns = (rollout.masks, rollout.actions, rollout.log_probs)
         masks, actions, acted_log_probs = map(torch.from_numpy, columns)
-        log_probs = policy.distribution.log_prob(policy.outputs(features[:, 0]), masks, actions)
+        log_probs = policy.distribution.log_prob(torch.cat(output_parts), masks, actions)
         weights = (log_probs - acted_log_probs).clamp(max=math.log(MAX_LAG_WEIGHT)).exp()
         policy.encoder.adapt(observations)
-        policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
-        real = advantages[is_step]
+        explained = math.nan
+        if is_step.sum() > 1:  # The rollout may be all demonstration.
+            policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
+            explained = float(explained_variance(values[is_step], returns.numpy()[is_step]))
+            real = advantages[is_step]
+            advantages = (advantages - real.mean()) / (real.std() + np.float32(1e-8))
+        own = torch.from_numpy(is_step).float()
         return _Data(
             observations,
             states,
             masks,
             actions,
             log_probs,
-            weights
-            * torch.from_numpy((advantages - real.mean()) / (real.std() + np.float32(1e-8))),
+            weights * own * torch.from_numpy(advantages),
             policy.value_normalizer(returns),
-            float(explained_variance(values[is_step], returns.numpy()[is_step])),
+            own,
+            explained,
         )
 
     def _losses(
-        self, rollout: Rollout, data: "_Data", sequences: np.ndarray, valid: np.ndarray
+        self,
+        rollout: Rollout,
+        data: "_Data",
+        sequences: np.ndarray,
+        valid: np.ndarray,
+        progress: float,
     ) -> dict[str, Tensor]:
         policy = self.network
         flat = torch.from_numpy(sequences.ravel())
@@ -153,16 +152,18 @@ class Learner(OnPolicyAlgorithm):
         )
         outputs = policy.outputs(features)
         log_probs = policy.distribution.log_prob(outputs, masks, actions)
+        own, values = data.own[rows], policy.values(features)
+        targets = torch.where(own > 0, data.targets[rows], values.detach())
         losses = {
             "policy_loss": self.policy_loss(log_probs, old_log_probs, data.advantages[rows]),
-            "value_loss": torch.nn.functional.mse_loss(policy.values(features), data.targets[rows]),
-            "entropy": policy.distribution.discrete_entropy(outputs, masks).mean(),
+            "value_loss": torch.nn.functional.mse_loss(values, targets),
+            "entropy": (policy.distribution.discrete_entropy(outputs, masks) * own).mean(),
             "continuous_entropy": policy.distribution.continuous_entropy(),
         }
-        batch = Minibatch(rows, features, outputs, masks)
+        batch = Minibatch(rows, features, outputs, masks, own, progress)
         extras = {name: loss(policy, rollout, batch) for name, loss in self.extra_losses.items()}
         total = (
-            losses["policy_loss"]
+            self.settings.policy_coef * losses["policy_loss"]
             + self.vf_coef * losses["value_loss"]
             - self.ent_coef * losses["entropy"]
             - self.settings.continuous_entropy_coef * losses["continuous_entropy"]
@@ -198,6 +199,7 @@ class _Data:
     """Weighted for that difference (Hilton et al., 2021). Clipping against the policy that acted
     would pull each update back towards the one before it."""
     targets: Tensor
+    own: Tensor
     explained_variance: float
 
 

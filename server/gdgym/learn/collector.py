@@ -11,6 +11,8 @@ import numpy as np
 from gdgym.bridge.frames import Block, Floats
 from gdgym.engine.engine import Engine
 from gdgym.errors import SceneError
+from gdgym.learn.advisor import Advisor
+from gdgym.learn.expert import Advice, Expert
 from gdgym.learn.matches import Match, Record, Seating
 from gdgym.learn.memory import MemoryTable
 from gdgym.learn.noise import draw_noise
@@ -55,6 +57,7 @@ class Collector:
         random: np.random.Generator,
         stop: threading.Event,
         keep_observations: bool = True,
+        new_expert: Callable[[BehaviorSpec], Expert | None] | None = None,
     ) -> None:
         """`stop` ends a collection early."""
         self.policies: dict[str, Policy] = {}
@@ -71,6 +74,7 @@ class Collector:
         self._outcomes: dict[str, Outcomes] = {}
         self._seatings = [Seating() for _ in engines]
         self._records: dict[Match, Record] = {}
+        self._advisors = [Advisor(engine, new_expert) for engine in engines] if new_expert else []
 
     def copy_weights(self, policies: Mapping[str, Policy]) -> None:
         """Not while collecting."""
@@ -125,6 +129,9 @@ class Collector:
                 other = match.opponents.get(name, self.policies[name]).decide(*inputs, noise)
                 actions = np.where(theirs, other.actions, actions)
                 new_states = np.where(theirs, other.states, new_states)
+        if advice := self._advice(engine, block):
+            played = (advice.demonstrating & learning)[block.ended :, None]
+            actions = np.where(played, advice.actions[block.ended :], actions)
         self._log(engine, block, states, decision, learning)
         memory.store(block, new_states)
         return actions
@@ -138,8 +145,12 @@ class Collector:
         learning: np.ndarray,
     ) -> None:
         if not self._keep_observations:
-            block, states = replace(block, observations=[]), states[:, :0].copy()
-        self._logs[block.spec.name].add(engine, block, states, decision, learning)
+            block, states = replace(block, observations=[], labels={}), states[:, :0].copy()
+        advice = self._advice(engine, block)
+        self._logs[block.spec.name].add(engine, block, states, decision, learning, advice)
+
+    def _advice(self, engine: int, block: Block) -> Advice | None:
+        return self._advisors[engine].advice().get(block.spec.name) if self._advisors else None
 
     def _count(self, engine: int, block: Block) -> None:
         """Before the block is answered, while its ended agents still have their seats."""
@@ -150,6 +161,8 @@ class Collector:
             opposing = seated & (block.sides[: block.ended] != match.side)
             self._records[match].add(won[seated & ~opposing], won[opposing])
             learning &= ~opposing
+        if advice := self._advice(engine, block):
+            learning &= ~advice.demonstrating[: block.ended]
         outcomes = self._outcomes[block.spec.name]
         outcomes.returns += block.returns[learning].tolist()
         outcomes.lengths += block.lengths[learning].tolist()

@@ -4,6 +4,7 @@ The graph is written directly. torch's exporters take seconds, need further pack
 between releases, and a run must not be lost to any of that. Every export is checked against torch.
 """
 
+import copy
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,6 +19,7 @@ from gdgym.learn.graph import Graph
 from gdgym.learn.model_file import METADATA_KEY, ModelCard, ModelFile, input_name
 from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Policy
+from gdgym.learn.trunk import Skipped
 
 CHECK_ROWS = 64
 TOLERANCE = 1e-4
@@ -27,8 +29,11 @@ PLAIN_OPERATORS: dict[type, str] = {nn.Tanh: "Tanh", nn.ReLU: "Relu", nn.Flatten
 def export_policy(policy: Policy, sample: bool) -> bytes:
     """The file's content, once onnxruntime has given the same actions from it as torch does."""
     card = ModelCard(behavior=policy.spec, sample=sample)
-    content = _write_graph(policy).to_bytes({METADATA_KEY: card.model_dump_json()})
-    _check(policy, ModelFile(content, "The export"))
+    metadata = card.model_dump_json(exclude={"behavior": {"labels"}})
+    content = _write_graph(policy).to_bytes({METADATA_KEY: metadata})
+    exact = copy.copy(policy)
+    exact.bfloat16 = False
+    _check(exact, ModelFile(content, "The export"))
     return content
 
 
@@ -38,13 +43,13 @@ def _write_graph(policy: Policy) -> Graph:
     noise = graph.input("noise", [spec.noise_width])
     mask = graph.input("mask", [spec.mask_width]) if spec.mask_width else ""
 
-    value = _write_encoder(graph, policy, observations)
+    value = _write_layers(graph, policy.trunk, _write_encoder(graph, policy, observations))
     next_state = ""
     if policy.memory:
         state = graph.input("memory", [policy.state_size])
         write = _write_lstm if isinstance(policy.memory, nn.LSTM) else _write_gru
         remembered, next_state = write(graph, policy.memory, value, state)
-        value = graph.join([value, remembered])
+        value = remembered if policy.network.shared else graph.join([value, remembered])
     value = _write_layers(graph, [*policy.layers.policy_net, policy.action_head], value)
 
     graph.output("action", _write_choice(graph, policy, value, noise, mask), spec.action_width)
@@ -65,7 +70,8 @@ def _write_encoder(graph: Graph, policy: Policy, observations: list[str]) -> str
         ]
         value = graph.apply("Sub", graph.join(flat), encoder.normalizer.mean)
         value = graph.apply("Mul", value, encoder.normalizer.scale)
-        parts.append(graph.apply("Clip", value, -OBSERVATION_LIMIT, OBSERVATION_LIMIT))
+        value = graph.apply("Clip", value, -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
+        parts.append(_write_layers(graph, encoder.plain, value))
     for index, layers in zip(encoder.image_indices, encoder.images, strict=True):
         pixels = graph.apply("Mul", observations[index], PIXEL_SCALE)
         parts.append(_write_layers(graph, layers.children(), pixels))
@@ -79,6 +85,11 @@ def _write_layers(graph: Graph, layers: Iterable[nn.Module], value: str) -> str:
         elif isinstance(layer, nn.Conv2d):
             shape = {"strides": layer.stride, "pads": 2 * tuple(layer.padding)}
             value = graph.apply("Conv", value, *layer.parameters(), **shape)
+        elif isinstance(layer, nn.MaxPool2d):
+            sides = [layer.kernel_size] * 2
+            value = graph.apply("MaxPool", value, kernel_shape=sides, strides=sides)
+        elif isinstance(layer, Skipped):
+            value = graph.apply("Add", value, _write_layers(graph, layer.layers, value))
         else:
             value = graph.apply(PLAIN_OPERATORS[type(layer)], value)
     return value

@@ -14,9 +14,10 @@ from gdgym.learn.actions import ActionDistribution
 from gdgym.learn.encoder import Encoder
 from gdgym.learn.normalizer import Normalizer
 from gdgym.learn.settings import NetworkSettings
+from gdgym.learn.trunk import ACTIVATIONS, Skipped, shared_layers
 from gdgym.spec import BehaviorSpec
 
-ACTIVATIONS: dict[str, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
+ROW_MULTIPLE = 64
 
 
 class Decision(NamedTuple):
@@ -37,22 +38,30 @@ class Policy(nn.Module):
         super().__init__()
         self.spec = spec
         self.network = network
-        self.encoder = Encoder(spec)
+        self.encoder = Encoder(spec, network)
+        self.bfloat16 = False
+        """Whether the encoder and the trunk compute in 16 bits. The weights are always 32."""
+        self.trunk = nn.Sequential()
+        width = self.encoder.size
+        if network.shared and network.hidden:
+            self.trunk, width = shared_layers(width, network), network.hidden[-1]
         self.value_normalizer = Normalizer(1)
         self.memory: nn.GRU | nn.LSTM | None = None
         self.state_size = network.memory
         if network.memory and network.memory_type == "lstm":
-            self.memory = nn.LSTM(self.encoder.size, network.memory, batch_first=True)
+            self.memory = nn.LSTM(width, network.memory, batch_first=True)
             self.state_size *= 2  # Its output, and then its cell.
         elif network.memory:
-            self.memory = nn.GRU(self.encoder.size, network.memory, batch_first=True)
-        inputs = self.encoder.size + network.memory
-        self.layers = MlpExtractor(
-            inputs, list(network.hidden), ACTIVATIONS[network.activation], "cpu"
-        )
+            self.memory = nn.GRU(width, network.memory, batch_first=True)
+        inputs = (network.memory or width) if network.shared else width + network.memory
+        own_layers = [] if network.shared else list(network.hidden)
+        self.layers = MlpExtractor(inputs, own_layers, ACTIVATIONS[network.activation], "cpu")
         self.action_head = nn.Linear(self.layers.latent_dim_pi, spec.noise_width)
         self.value_head = nn.Linear(self.layers.latent_dim_vf, 1)
         self.distribution = ActionDistribution(spec)
+        self.label_heads = nn.ModuleList(
+            nn.Linear(self.layers.latent_dim_pi, label.size) for label in spec.labels
+        )
         self._initialize(torch.Generator().manual_seed(seed))
 
     def features(self, observations: Sequence[Tensor], states: Tensor) -> tuple[Tensor, Tensor]:
@@ -60,7 +69,10 @@ class Policy(nn.Module):
 
         Returns the features of each step, and the state after the last.
         """
-        features = self.encoder(observations)
+        if self.bfloat16:
+            features = self._encode_in_16_bits(observations)
+        else:
+            features = self.trunk(self.encoder(observations))
         if self.memory is None:
             return features, states
         if isinstance(self.memory, nn.LSTM):
@@ -69,7 +81,7 @@ class Policy(nn.Module):
             last = torch.cat(halves, -1)
         else:
             remembered, last = self.memory(features, states[None].contiguous())
-        return torch.cat([features, remembered], -1), last[0]
+        return remembered if self.network.shared else torch.cat([features, remembered], -1), last[0]
 
     def outputs(self, features: Tensor) -> Tensor:
         """The means and logits of every branch."""
@@ -80,6 +92,11 @@ class Policy(nn.Module):
         """In normalised units, so that the scale of a game's rewards does not matter."""
         values: Tensor = self.value_head(self.layers.forward_critic(features))
         return values[..., 0]
+
+    def predict_label(self, index: int, features: Tensor) -> Tensor:
+        """As logits."""
+        logits: Tensor = self.label_heads[index](self.layers.forward_actor(features))
+        return logits
 
     @torch.inference_mode()
     def decide(
@@ -103,6 +120,15 @@ class Policy(nn.Module):
     def load_arrays(self, arrays: Mapping[str, np.ndarray], prefix: str) -> None:
         self.load_state_dict(tensors_under(arrays, prefix))
 
+    def _encode_in_16_bits(self, observations: Sequence[Tensor]) -> Tensor:
+        # Its kernels are compiled anew for each number of rows, so that number is rounded up.
+        shape = observations[0].shape[:-1]
+        padding = (0, 0, 0, -shape.numel() % ROW_MULTIPLE)
+        padded = [nn.functional.pad(column.flatten(0, -2), padding) for column in observations]
+        with torch.autocast("cpu", torch.bfloat16):
+            features: Tensor = self.trunk(self.encoder(padded, torch.bfloat16))
+        return features[: shape.numel()].float().unflatten(0, shape)
+
     def _initialize(self, generator: torch.Generator) -> None:
         # Orthogonal, with stable-baselines3's gains, but from a private generator.
         gains: dict[object, float] = {
@@ -110,6 +136,8 @@ class Policy(nn.Module):
             self.value_head: 1.0,
             self.memory: 1.0,
         }
+        gains |= dict.fromkeys(self.label_heads, 0.01)
+        gains |= {each.layers[-1]: 0.1 for each in self.trunk if isinstance(each, Skipped)}
         for module in self.modules():
             for name, parameter in module.named_parameters(recurse=False):
                 if name.startswith("weight"):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdgym.bridge.frames import MAX_AGENTS, Block, Floats, Observations
+from gdgym.learn.expert import Advice
 from gdgym.learn.policy import Decision
 
 Indices = NDArray[np.intp]
@@ -17,6 +18,8 @@ class Row(IntEnum):
     TERMINATED = 1
     CUT = 2
     """The episode was truncated, or the rollout stopped here. The future has a value."""
+    DEMONSTRATED = 3
+    """The expert's action was played, so the reward says nothing of the policy."""
 
 
 @dataclass(frozen=True)
@@ -31,17 +34,29 @@ class Rollout:
     masks: NDArray[np.uint8]
     actions: Floats
     log_probs: Floats
+    advice: Floats
+    """The expert's actions, or NaN. Of width 0 with no expert."""
     observations: Observations
+    labels: list[np.ndarray]
+
+    @property
+    def is_decision(self) -> NDArray[np.bool_]:
+        return np.asarray((self.kinds == Row.DECIDED) | (self.kinds == Row.DEMONSTRATED))
 
     @property
     def is_step(self) -> NDArray[np.bool_]:
         """Decisions whose outcome is known: the rows to learn from."""
         followed = np.append(self.agents[1:] == self.agents[:-1], False)
-        return np.asarray(followed & (self.kinds == Row.DECIDED))
+        return np.asarray(followed & self.is_decision)
+
+    @property
+    def is_own_step(self) -> NDArray[np.bool_]:
+        """Those that the policy took itself."""
+        return np.asarray(self.is_step & (self.kinds == Row.DECIDED))
 
     def advantages(self, values: Floats, gamma: float, gae_lambda: float) -> Floats:
-        """Generalised advantage estimates (Schulman et al., 2015). Zero where no step is."""
-        is_step = self.is_step
+        """Generalised advantage estimates (Schulman et al., 2015). Zero where no own step is."""
+        is_step = self.is_own_step
         worth = self.rewards + gamma * values * (self.kinds != Row.TERMINATED)
         total = np.where(is_step, np.roll(worth, -1) - values, np.float32(0))
         carry = is_step * np.float32(gamma * gae_lambda)
@@ -73,6 +88,7 @@ class RolloutLog:
 
     def __init__(self) -> None:
         self._chunks: list[list[np.ndarray]] = []
+        self._label_count = 0
 
     def add(
         self,
@@ -81,6 +97,7 @@ class RolloutLog:
         states: Floats,
         decision: Decision | None,
         learning: np.ndarray,
+        advice: Advice | None = None,
     ) -> None:
         """A deciding row that has no decision, or is not `learning`, only closes a trajectory."""
         rows, ended = len(block.ids), block.ended
@@ -95,9 +112,14 @@ class RolloutLog:
             log_probs[ended:] = decision.log_probs
         agents = block.ids.astype(np.int64) + engine * MAX_AGENTS
         rewards = block.rewards.copy()  # A view would keep the whole frame in memory.
-        self._chunks.append(
-            [agents, kinds, rewards, states, masks, actions, log_probs, *block.observations]
-        )
+        advised = np.empty((rows, 0), np.float32)
+        if advice:
+            kinds[advice.demonstrating & (kinds == Row.DECIDED)] = Row.DEMONSTRATED
+            rewards += advice.bonus
+            advised = advice.actions
+        self._label_count = len(block.labels)
+        plain = [agents, kinds, rewards, states, masks, actions, log_probs, advised]
+        self._chunks.append([*plain, *block.labels.values(), *block.observations])
 
     def take(self) -> Rollout | None:
         """Hands over the log. Decisions that still await their outcome stay, for the next one."""
@@ -106,8 +128,11 @@ class RolloutLog:
         joined = [np.concatenate(parts) for parts in zip(*self._chunks, strict=True)]
         order = np.argsort(joined[0], kind="stable")
         columns = [column[order] for column in joined]
-        agents, kinds, rewards, states, masks, actions, log_probs, *observations = columns
-        rollout = Rollout(agents, kinds, rewards, states, masks, actions, log_probs, observations)
-        waiting = (kinds == Row.DECIDED) & ~rollout.is_step
+        agents, kinds, rewards, states, masks, actions, log_probs, advice, *rest = columns
+        labels, observations = rest[: self._label_count], rest[self._label_count :]
+        rollout = Rollout(
+            agents, kinds, rewards, states, masks, actions, log_probs, advice, observations, labels
+        )
+        waiting = rollout.is_decision & ~rollout.is_step
         self._chunks = [[column[waiting] for column in columns]] if waiting.any() else []
         return rollout

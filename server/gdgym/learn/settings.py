@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from gdgym.spec import BehaviorSpec
 
@@ -17,6 +17,15 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class Convolution(Settings):
+    filters: int = Field(ge=1, le=2048)
+    kernel: int = Field(default=3, ge=1, le=16)
+    stride: int = Field(default=1, ge=1, le=16)
+    padded: bool = True
+    pool: int = Field(default=1, ge=1, le=16)
+    """The side of a max-pool that follows."""
+
+
 class NetworkSettings(Settings):
     hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(
         default=(64, 64), max_length=16
@@ -26,6 +35,34 @@ class NetworkSettings(Settings):
     memory: int = Field(default=0, ge=0, le=2048)
     """The size of the state carried between decisions. 0 means none."""
     memory_type: Literal["gru", "lstm"] = "gru"
+    shared: bool = False
+    """Whether the policy and the value share the hidden layers. A memory then follows them."""
+    skip: bool = False
+    """Adds a skip connection round each two shared layers that end as wide as they began."""
+    convolutions: tuple[Convolution, ...] | None = Field(default=None, max_length=32)
+    """For each image. None means a small stack, and none at all leaves the pixels as they are."""
+    vector_features: int = Field(default=0, ge=0, le=8192)
+    """A layer of this width for the observations that are not images. 0 means none."""
+
+    @model_validator(mode="after")
+    def _skips_shared_layers(self) -> Self:
+        if self.skip and not self.shared:
+            raise ValueError("skip needs shared = true")
+        return self
+
+
+class ImitationSettings(Settings):
+    expert: str
+    coef: float = Field(default=1.0, gt=0)
+    final_coef: float | None = Field(default=None, gt=0)
+    """The weight falls geometrically to this over the run."""
+    demonstrations: float = Field(default=0.0, ge=0, le=1)
+    """The share of episodes that the expert plays itself."""
+    options: dict[str, float] = Field(default_factory=dict)
+    """The expert's own."""
+
+    def coef_at(self, progress: float) -> float:
+        return float(self.coef * ((self.final_coef or self.coef) / self.coef) ** progress)
 
 
 class LearningSettings(Settings):
@@ -48,6 +85,13 @@ class LearningSettings(Settings):
     max_grad_norm: float = Field(default=0.5, gt=0)
     sequence_length: int = Field(default=32, ge=1, le=1024)
     """How many decisions the gradient of a memory reaches back."""
+    policy_coef: float = Field(default=1.0, ge=0)
+    """The weight of the policy gradient. 0 leaves imitation alone."""
+    validity_coef: float = Field(default=0.0, ge=0)
+    label_coefs: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
+    """The labels that the network learns to predict, and each one's weight."""
+    bfloat16: bool = False
+    """Trains convolutions and shared layers in 16 bits, on a processor that is faster at it."""
 
     def completed(
         self, algorithm: Algorithm, agents: int, specs: Sequence[BehaviorSpec] = ()

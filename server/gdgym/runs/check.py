@@ -21,6 +21,7 @@ MAX_ARENAS = 8
 MAX_BYTES = 256 << 20
 HUGE = 1e6
 HOOKS = ("_act", "_begin_episode", "_observe", "_mask_actions", "_step_reward", "_heuristic")
+GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_choose_members")
 
 
 class Findings(BaseModel):
@@ -80,13 +81,13 @@ def random_actions(block: Block, random: np.random.Generator) -> Floats:
 
 
 def _script_warnings(methods: list[str]) -> Iterator[str]:
-    others = [name for name in methods if name not in HOOKS]
+    others = [name for name in methods if name not in HOOKS + GROUP_HOOKS]
     for hook in HOOKS:
         if hook in methods:
             continue
         if near := difflib.get_close_matches(hook, others, 1, 0.85 if hook != "_act" else 0.7):
             yield f"its script has {near[0]}(), which is never called. Did you mean {hook}()?"
-        elif hook == "_act":
+        elif hook == "_act" and "_act_group" not in methods:
             yield "its script has no _act(), so its actions do nothing."
 
 

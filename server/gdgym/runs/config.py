@@ -14,7 +14,13 @@ from pydantic import (
 
 from gdgym.engine.engine import DEFAULT_TIMEOUT
 from gdgym.engine.launch import Launch
-from gdgym.learn.settings import Algorithm, LearningSettings, NetworkSettings, Settings
+from gdgym.learn.settings import (
+    Algorithm,
+    ImitationSettings,
+    LearningSettings,
+    NetworkSettings,
+    Settings,
+)
 
 DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
@@ -81,6 +87,7 @@ class SelfPlaySettings(Settings):
 class BehaviorConfig(Settings):
     network: NetworkSettings = NetworkSettings()
     learning: LearningSettings = LearningSettings()
+    imitation: ImitationSettings | None = None
 
 
 class SceneConfig(Settings):
@@ -129,7 +136,7 @@ class TrainConfig(SceneConfig, BehaviorConfig):
         return behaviors
 
     def for_behavior(self, name: str) -> BehaviorConfig:
-        shared = self.model_dump(include={"network", "learning"})
+        shared = self.model_dump(include={"network", "learning", "imitation"})
         own = self.behaviors.get(name, BehaviorConfig()).model_dump(exclude_unset=True)
         return BehaviorConfig.model_validate(merge(shared, own))
 
@@ -139,6 +146,10 @@ class TrainConfig(SceneConfig, BehaviorConfig):
         for entry in self.curriculum[: lesson + 1]:
             params |= entry.params
         return self.model_copy(update={"params": params | self.params}).launch()
+
+    @property
+    def imitations(self) -> list[ImitationSettings]:
+        return [own.imitation for own in (self, *self.behaviors.values()) if own.imitation]
 
     @property
     def step_limit(self) -> int | None:

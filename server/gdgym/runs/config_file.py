@@ -10,12 +10,14 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from gdgym.errors import GdgymError, suggest
-from gdgym.learn.settings import LearningSettings, NetworkSettings
+from gdgym.learn.settings import Convolution, ImitationSettings, LearningSettings, NetworkSettings
 from gdgym.runs.config import Lesson, SceneConfig, SelfPlaySettings
 
 TABLES: dict[str, type[BaseModel]] = {
     "network": NetworkSettings,
     "learning": LearningSettings,
+    "imitation": ImitationSettings,
+    "convolutions": Convolution,
     "self_play": SelfPlaySettings,
     "curriculum": Lesson,
 }

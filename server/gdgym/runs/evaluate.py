@@ -5,16 +5,13 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field
 
-from gdgym.bridge.frames import Block, Floats
 from gdgym.bridge.tally import Tally
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.solo import run_for_tally
-from gdgym.errors import GdgymError
-from gdgym.learn.memory import MemoryTable
 from gdgym.learn.model_file import ModelFile
-from gdgym.learn.noise import draw_noise
+from gdgym.learn.player import Player
 from gdgym.runs.config import SceneConfig
 from gdgym.runs.seeds import derive_seed
 
@@ -62,26 +59,9 @@ def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
 def _serve(game: Game, files: list[ModelFile], launch: Launch, config: EvalConfig) -> Tally:
     models = {model.card.behavior.name: model for model in files}
     launch["served"] = {name: model.card.behavior.period for name, model in models.items()}
-    memories = {name: MemoryTable(model.memory_size) for name, model in models.items()}
     random = np.random.default_rng(derive_seed(config.seed, "evaluation noise"))
-
-    def decide(block: Block) -> Floats:
-        model, memory = models[block.spec.name], memories[block.spec.name]
-        if not block.spec.fits(model.card.behavior):
-            raise GdgymError(
-                f'"{block.spec.name}" {block.spec}, but the model {model.card.behavior}. '
-                "Train it again, or undo the change to the agent."
-            )
-        actions, states = model.decide(
-            block.deciding_observations,
-            block.masks,
-            memory.recall(block)[block.ended :],
-            draw_noise(block.spec, block.deciding, random if model.card.sample else None),
-        )
-        memory.store(block, states)
-        return actions
-
+    players = {name: Player(model, random) for name, model in models.items()}
     with Engine(game, launch, timeout=config.timeout) as engine:
         while (tally := engine.tally()).steps < config.steps:
-            engine.act([decide(block) for block in engine.frame()])
+            engine.act([players[block.spec.name].decide(block) for block in engine.frame()])
         return tally

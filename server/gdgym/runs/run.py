@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import torch
+
 from gdgym.bridge.tally import Tally
 from gdgym.engine.progress import announce
 from gdgym.errors import refuse_near_miss
 from gdgym.learn.algorithms import LEARNERS, Learner
 from gdgym.learn.export import export_policy
+from gdgym.learn.losses import configured_losses
 from gdgym.learn.policy import Policy
 from gdgym.runs import folder as files
 from gdgym.runs.checkpoint import Checkpoint, RunState
@@ -62,15 +65,18 @@ class Run:
 
     def new_policy(self, spec: BehaviorSpec) -> Policy:
         seed = derive_seed(self.config.seed, "weights", spec.name)
-        return Policy(spec, self.config.for_behavior(spec.name).network, seed)
+        own = self.config.for_behavior(spec.name)
+        policy = Policy(spec, own.network, seed)
+        # Without these instructions it is many times slower than 32 bits.
+        policy.bfloat16 = own.learning.bfloat16 and torch.cpu._is_avx512_bf16_supported()
+        return policy
 
     def learner(self, spec: BehaviorSpec) -> Learner:
         if spec.name not in self._learners:
-            self._learners[spec.name] = LEARNERS[self.config.algo](
-                self.new_policy(spec),
-                self.config.for_behavior(spec.name).learning,
-                self.seed_for("batches", spec.name),
-            )
+            own, seed = self.config.for_behavior(spec.name), self.seed_for("batches", spec.name)
+            learner = LEARNERS[self.config.algo](self.new_policy(spec), own.learning, seed)
+            learner.extra_losses = configured_losses(spec, own.learning, own.imitation)
+            self._learners[spec.name] = learner
         return self._learners[spec.name]
 
     def save(self) -> None:

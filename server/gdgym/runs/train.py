@@ -8,7 +8,8 @@ from typing import Any
 from gdgym.engine.bundled import MODELS
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
-from gdgym.errors import GdgymError
+from gdgym.errors import GdgymError, suggest
+from gdgym.learn.expert import Experts, LabelExpert
 from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig, merge
 from gdgym.runs.config_file import read_toml, validate
@@ -28,11 +29,12 @@ def train(
     resume: bool = False,
     godot: Path | None = None,
     report: Callable[[Progress], None] = lambda _: None,
+    experts: Experts | None = None,
 ) -> Summary:
     """Trains `game`, or with None whichever game the editor plays next.
 
     `settings` has the keys of a config file, and amends it. With no file, an example has its own,
-    and a resumed run keeps what it had.
+    and a resumed run keeps what it had. `experts` are those that [imitation] may name, beside "label".
     """
     if config_file:
         settings = _amended(read_toml(config_file), settings)
@@ -48,6 +50,11 @@ def train(
         start = Checkpoint.load(folder / CHECKPOINT) if resume else None
         if start:
             config = _resumed_config(start, settings)
+        known: Experts = {"label": LabelExpert, **(experts or {})}
+        for imitation in config.imitations:
+            if imitation.expert not in known:
+                hint = suggest(imitation.expert, known)
+                raise GdgymError(f'There is no expert "{imitation.expert}". {hint}')
         engines = []
         for index in range(config.engine_count if prepared else 1):
             launch = config.launch_for(start.state.lesson if start else 0)
@@ -60,7 +67,7 @@ def train(
         # Only now, so that torch loads while the engines start.
         from gdgym.runs.trainer import Trainer
 
-        return Trainer(engines, config, folder, start).run(report)
+        return Trainer(engines, config, folder, start, known).run(report)
 
 
 def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

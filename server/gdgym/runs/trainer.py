@@ -15,12 +15,14 @@ from gdgym.engine.engine import Engine
 from gdgym.errors import GdgymError
 from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.collector import Collector, Harvest
+from gdgym.learn.expert import Expert, Experts
 from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig
 from gdgym.runs.interrupt import on_interrupt, unwind
 from gdgym.runs.run import Run
 from gdgym.runs.summary import Progress, Summary
 from gdgym.runs.trial import run_trials
+from gdgym.spec import BehaviorSpec
 
 SAVE_SECONDS = 50.0
 
@@ -43,12 +45,18 @@ class Trainer:
     """Trains every behaviour in the engines' scene, each to its own file in `folder`."""
 
     def __init__(
-        self, engines: Sequence[Engine], config: TrainConfig, folder: Path, start: Checkpoint | None
+        self,
+        engines: Sequence[Engine],
+        config: TrainConfig,
+        folder: Path,
+        start: Checkpoint | None,
+        experts: Experts,
     ) -> None:
         _use_one_core()
         scenes = [engine.tally() for engine in engines]
         self._run = Run(config, folder, start, scenes, [b.spec for b in engines[0].frame()])
         self._engines = engines
+        self._experts = experts
         self._stop = threading.Event()
         self._thread = ThreadPoolExecutor(1, "collector", _use_one_core)
         self._lesson = self._run.curriculum.lesson
@@ -152,7 +160,19 @@ class Trainer:
 
     def _new_collector(self) -> Collector:
         random = np.random.default_rng(self._run.seed_for("noise"))
-        return Collector(self._engines, self._run.new_policy, random, self._stop)
+        config = self._run.config
+
+        def new_expert(spec: BehaviorSpec) -> Expert | None:
+            settings = config.for_behavior(spec.name).imitation
+            return settings and self._experts[settings.expert](settings, random.spawn(1)[0])
+
+        return Collector(
+            self._engines,
+            self._run.new_policy,
+            random,
+            self._stop,
+            new_expert=new_expert if config.imitations else None,
+        )
 
     def _learn(self, harvest: Harvest, lesson: int) -> None:
         run = self._run

@@ -19,6 +19,8 @@ var driver: Driver
 var id := 0
 var behavior := ""
 var side := 0
+## How many agents it stands for.
+var size := 1
 ## 0 means on request.
 var period := 1
 ## Decisions fall on the ticks that leave this remainder when divided by the period.
@@ -33,6 +35,8 @@ var actions := RLActionSpec.new()
 var action: RLAction
 var mask: RLActionMask
 var observer: Observer
+## Null once the agent has turned out to have none.
+var labels: RLColumns
 ## False if the latest observation or mask had a problem, and no policy may see it.
 var usable := false
 ## The instance id of the model driver that last checked the spec, and its verdict.
@@ -83,18 +87,27 @@ func prepare() -> bool:
 		return false
 	action = RLAction.new(actions, agent)
 	mask = RLActionMask.new(actions, agent)
-	observer = Observer.new(agent)
+	observer = _new_observer()
+	labels = RLColumns.new(agent, "label")
 	return true
 
 
 ## Valid after the first observation.
 func spec() -> Dictionary:
-	return {
+	var described := {
 		"name": behavior,
 		"observations": observer.describe(),
 		"actions": actions.branches,
 		"period": period,
 	}
+	if labels and labels.entries:
+		described["labels"] = labels.entries
+	return described
+
+
+## The driver that picks its actions.
+func decider() -> Driver:
+	return driver
 
 
 func is_present() -> bool:
@@ -147,7 +160,7 @@ func observe(tick: int) -> void:
 		side = agent.side
 	requested = false
 	_step_reward_due = true
-	usable = observer.observe(first)
+	usable = _read(first)
 	if actions.choice_count > 0:
 		_update_mask()
 
@@ -179,9 +192,9 @@ func end(as_terminated: bool) -> void:
 	_end_frame = Engine.get_physics_frames()
 	if is_present():
 		_take_step_reward()
-		if driver.needs_last_observation:
+		if driver.trains:
 			Moment.number += 1
-			observer.observe(false)
+			usable = _read(false)
 	stopped.emit()
 
 
@@ -196,11 +209,38 @@ func _take_step_reward() -> void:
 		add_reward(agent._step_reward())
 
 
+func _new_observer() -> Observer:
+	return Observer.new(agent)
+
+
+func _read(first: bool) -> bool:
+	return observer.observe(first) and (labels == null or _read_labels(1))
+
+
+func _read_labels(rows: int) -> bool:
+	if not driver.trains:
+		return true
+	labels.open(rows)
+	_ask_for_labels()
+	var complete := labels.close()
+	if labels.entries.is_empty():
+		labels = null
+	return complete
+
+
+func _ask_for_labels() -> void:
+	agent._label(labels)
+
+
 func _update_mask() -> void:
 	mask.allowed.fill(1)
 	agent._mask_actions(mask)
 	var blocked := mask.blocked_branch()
 	if blocked:
-		usable = false
-		var text := 'forbids every choice of "%s". Leave one allowed, or end the episode first.'
-		Problem.report(agent, text % blocked)
+		_refuse_mask(blocked)
+
+
+func _refuse_mask(branch: StringName) -> void:
+	usable = false
+	var text := 'forbids every choice of "%s". Leave one allowed, or end the episode first.'
+	Problem.report(agent, text % branch)

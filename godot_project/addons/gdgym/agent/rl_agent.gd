@@ -141,6 +141,12 @@ func _mask_actions(_mask: RLActionMask) -> void:
 	pass
 
 
+## Override to add labels: facts for the trainer alone, which a policy can be taught to predict, or
+## an expert can read. They are not part of the model, and a shipped game never asks for them.
+func _label(_labels: RLColumns) -> void:
+	pass
+
+
 ## Override to give a reward once per decision, after its action has played out. Cheaper than
 ## calling [method add_reward] on every tick.
 func _step_reward() -> float:
@@ -163,5 +169,9 @@ func _reassign() -> void:
 
 
 func _join_session() -> void:
-	_actor = Actor.new(self)
+	_actor = _new_actor()
 	Session.current().scheduler.add(_actor)
+
+
+func _new_actor() -> Actor:
+	return Actor.new(self)

@@ -141,7 +141,7 @@ func _close_episodes() -> void:
 			actor.end(false)
 		if actor.ended:
 			actor.ended = false
-			episodes += 1
+			episodes += actor.size
 			return_sum += actor.episode_return
 			actor.driver.end(actor)
 			if present:

@@ -3,14 +3,15 @@ extends RefCounted
 
 const Actor := preload("../agent/actor.gd")
 
-## Whether to spend a reading on the state in which an episode ended.
-var needs_last_observation := false
+## Whether it is the trainer, which alone needs labels and an episode's last observation.
+var trains := false
 
 
-## Makes each of the actors act. All of them have observed already.
-func decide(actors: Array) -> void:
+## Makes each of the actors act. All of them have observed already. Returns the steps taken.
+func decide(actors: Array) -> int:
 	for actor: Actor in actors:
 		follow_heuristic(actor)
+	return actors.size()
 
 
 ## Learns that the actor's episode is over.

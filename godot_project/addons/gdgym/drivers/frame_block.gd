@@ -16,14 +16,17 @@ var _outcomes := PackedFloat32Array()
 var _sides := PackedByteArray()
 var _masks := PackedByteArray()
 var _columns: Array = []
+var _labels: Array = []
 
 
 func _init(wire_index: int, first: Actor, first_name: String) -> void:
 	index = wire_index
 	spec = first.spec()
 	example = first_name
-	for reading: Variant in first.observer.readings:
+	for reading: Variant in _readings(first):
 		_columns.append(reading.slice(0, 0))
+	for reading: Variant in first.labels.readings if first.labels else []:
+		_labels.append(reading.slice(0, 0))
 
 
 ## Ended episodes must all be added before the first decision.
@@ -38,23 +41,42 @@ func add_decision(actor: Actor) -> void:
 	deciding.append(actor)
 
 
+## Hands out the actions that begin at index `at`. Returns the index after them.
+func act(values: PackedFloat32Array, at: int) -> int:
+	var width := deciding[0].actions.idle.size()
+	for actor in deciding:
+		actor.act(values.slice(at, at + width))
+		at += width
+	deciding.clear()
+	return at
+
+
 func is_empty() -> bool:
 	return _ids.is_empty()
 
 
-## Appends the block to a frame, and starts a new one. [member deciding] is left to the caller.
-func move_into(frame: PackedByteArray) -> void:
-	var counts := PackedInt32Array([index, _ids.size() - deciding.size(), deciding.size()])
-	for part: Variant in [counts, _ids, _rewards, _sides, _outcomes] + _columns + [_masks]:
+## Appends the block to a frame, and starts a new one. Returns how many rows want a decision.
+func move_into(frame: PackedByteArray) -> int:
+	var ended := int(_outcomes.size() / 3.0)
+	var steps := _ids.size() - ended
+	var counts := PackedInt32Array([index, ended, steps])
+	for part: Variant in (
+		[counts, _ids, _rewards, _sides, _outcomes] + _columns + [_masks] + _labels
+	):
 		frame.append_array(part if part is PackedByteArray else part.to_byte_array())
 		while frame.size() % 4 != 0:
 			frame.append(0)
 		part.clear()
+	return steps
 
 
 func clear() -> void:
 	move_into(PackedByteArray())
 	deciding.clear()
+
+
+func _readings(actor: Actor) -> Array:
+	return actor.observer.readings
 
 
 func _add_row(actor: Actor) -> void:
@@ -65,3 +87,5 @@ func _add_row(actor: Actor) -> void:
 	var readings := actor.observer.readings
 	for i in _columns.size():
 		_columns[i].append_array(readings[i])
+	for i in _labels.size():
+		_labels[i].append_array(actor.labels.readings[i])

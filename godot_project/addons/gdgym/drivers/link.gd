@@ -1,7 +1,7 @@
 extends RefCounted
 ## The socket to the server: framing and the handshake. See docs/protocol.md.
 
-enum Kind { HELLO = 1, BEHAVIOR, FRAME, TALLY, ERROR, ACTIONS, RESET, GET_TALLY }
+enum Kind { HELLO = 1, BEHAVIOR, FRAME, TALLY, ERROR, ACTIONS, RESET, GET_TALLY, MESSAGE }
 
 const Problem := preload("../agent/problem.gd")
 

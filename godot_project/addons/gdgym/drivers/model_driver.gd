@@ -21,7 +21,7 @@ func _init(model: RLModel) -> void:
 	_model = model
 
 
-func decide(actors: Array) -> void:
+func decide(actors: Array) -> int:
 	var id := get_instance_id()
 	for actor: Actor in actors:
 		if actor.checked_by != id and actor.usable and actor.is_present():
@@ -41,6 +41,7 @@ func decide(actors: Array) -> void:
 			var text := 'got an impossible action from "%s". The file is damaged: copy it again.'
 			_report(actor, text % _model.label)
 			follow_heuristic(actor)
+	return actors.size()
 
 
 ## Says how the agent differs from what the model expects, or returns an empty string.

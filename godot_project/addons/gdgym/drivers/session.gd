@@ -1,10 +1,13 @@
 extends RefCounted
 ## Runs every agent in the game, and gives each its driver. The first agent starts it.
 
+signal message_received(topic: String, content: PackedByteArray)
+
 const Actor := preload("../agent/actor.gd")
 const Driver := preload("driver.gd")
 const GdgymDriver := preload("gdgym_model_driver.gd")
 const GodotRlDriver := preload("godot_rl_model_driver.gd")
+const GroupDriver := preload("group_driver.gd")
 const Launch := preload("launch.gd")
 const Link := preload("link.gd")
 const ModelDriver := preload("model_driver.gd")
@@ -16,10 +19,13 @@ const TrainerDriver := preload("trainer_driver.gd")
 const META := &"_gdgym_session"
 
 var scheduler := Scheduler.new()
+## Null unless a server drives the game.
+var link: Link
 
 var _tree: SceneTree
 var _first_scene := ""
 var _heuristic := Driver.new()
+var _groups := GroupDriver.new()
 var _trainer: TrainerDriver
 var _supervisor: Supervisor
 # By the model's instance id. Weak, so that a model that has been swapped out can be freed.
@@ -49,8 +55,10 @@ func _init(tree: SceneTree) -> void:
 	_supervisor = Supervisor.new(tree, scheduler)
 	if Launch.settings.has("seed"):
 		seed(Launch.settings.seed)
-	if _supervisor.link:
-		_trainer = TrainerDriver.new(_supervisor.link)
+	link = _supervisor.link
+	if link:
+		_trainer = TrainerDriver.new(link)
+		_trainer.message_received.connect(message_received.emit)
 		_trainer.reset_requested.connect(_reset)
 		_trainer.tally_requested.connect(_send_tally)
 	for path: String in Launch.setting("models", []):
@@ -84,6 +92,9 @@ func assign_driver(actor: Actor) -> void:
 	var staggered := agent.stagger == RLAgent.Stagger.ALWAYS
 	if agent.stagger == RLAgent.Stagger.WITH_MODEL:
 		staggered = actor.driver is ModelDriver
+	if actor is GroupDriver.GroupActor and not actor.driver.trains:
+		actor.member_driver = actor.driver
+		actor.driver = _groups
 	scheduler.set_period(actor, period, staggered)
 
 
@@ -112,13 +123,14 @@ func _on_physics_frame() -> void:
 		_first_scene = _tree.current_scene.scene_file_path
 	# The trainer goes first, so that no script runs between gathering its frame and sending it.
 	if trained:
-		_trainer.decide(trained)
+		var steps := _trainer.exchange()
 		if scheduler.tick < 0:
 			return  # The server answered with a reset.
-		scheduler.steps += trained.size()
+		scheduler.steps += steps
 	for driver in batches:
-		driver.decide(batches[driver])
-		scheduler.steps += batches[driver].size()
+		scheduler.steps += driver.decide(batches[driver])
+	if _groups.unfinished:
+		_groups.work()
 
 
 func _driver_of(model: RLModel) -> ModelDriver:
@@ -137,7 +149,7 @@ func _driver_of(model: RLModel) -> ModelDriver:
 
 
 func _send_tally() -> void:
-	_supervisor.link.send_json(Link.Kind.TALLY, _supervisor.tally())
+	link.send_json(Link.Kind.TALLY, _supervisor.tally())
 
 
 # Loading the scene again is the only reset that needs nothing from the game's scripts.

@@ -88,12 +88,12 @@ func tally() -> Dictionary:
 	var by_heuristic := {}
 	for actor: Scheduler.Actor in _scheduler.actors.values():
 		if actor.is_present() and actor.agent.trainable:
-			if actor.driver.get_script() == Driver:
+			if actor.decider().get_script() == Driver:
 				by_heuristic[actor.behavior] = true
 			if not _methods.has(actor.behavior):
-				_methods[actor.behavior] = _own_methods(actor.agent.get_script())
-		if link == null or actor.driver.needs_last_observation:  # Only the server's, if it has any.
-			behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + 1
+				_methods[actor.behavior] = _own_methods(actor.agent)
+		if link == null or actor.driver.trains:  # Only the server's, if it has any.
+			behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + actor.size
 			sides[actor.agent.side if actor.is_present() else actor.side] = true
 	return {
 		"steps": _scheduler.steps,
@@ -146,9 +146,10 @@ func _finish(report: Dictionary, exit_code: int) -> void:
 
 
 # The list has a script's own methods, and after them those that it inherits.
-static func _own_methods(script: Script) -> Array:
-	var methods := script.get_script_method_list()
-	methods.resize(methods.size() - (RLAgent as Script).get_script_method_list().size())
+static func _own_methods(agent: RLAgent) -> Array:
+	var methods := (agent.get_script() as Script).get_script_method_list()
+	var base: Script = RLGroup if agent is RLGroup else RLAgent
+	methods.resize(methods.size() - base.get_script_method_list().size())
 	return methods.map(func(method: Dictionary) -> String: return method.name)
 
 

@@ -3,8 +3,10 @@ extends "driver.gd"
 
 signal reset_requested(settings: Dictionary)
 signal tally_requested
+signal message_received(topic: String, content: PackedByteArray)
 
 const Block := preload("frame_block.gd")
+const GroupBlock := preload("group_block.gd")
 const Link := preload("link.gd")
 const Problem := preload("../agent/problem.gd")
 
@@ -16,7 +18,7 @@ var _block_of: Dictionary[int, Block] = {}
 
 func _init(link: Link) -> void:
 	_link = link
-	needs_last_observation = true
+	trains = true
 
 
 ## Call for each new actor, since its id may have been another's.
@@ -43,18 +45,25 @@ func gather(actors: Array) -> void:
 				block.add_decision(actor)
 
 
-func decide(_actors: Array) -> void:
+## Sends what was gathered, and has the actors act on the answer. Returns the steps taken.
+func exchange() -> int:
 	var frame := PackedByteArray()
+	var steps := 0
 	for block: Block in _blocks.values():
 		if not block.is_empty():
-			block.move_into(frame)
+			steps += block.move_into(frame)
 	_link.send(Link.Kind.FRAME, frame)
 	while _link.is_open:
 		var message := _link.receive()
 		match message.decode_u32(0) if message else 0:
 			Link.Kind.ACTIONS:
 				_act(message.slice(4).to_float32_array())
-				return
+				return steps
+			Link.Kind.MESSAGE:
+				var split := 8 + message.decode_u32(4)
+				message_received.emit(
+					message.slice(8, split).get_string_from_utf8(), message.slice(split)
+				)
 			Link.Kind.GET_TALLY:
 				tally_requested.emit()
 			Link.Kind.RESET:
@@ -62,36 +71,37 @@ func decide(_actors: Array) -> void:
 				for block: Block in _blocks.values():
 					block.clear()
 				reset_requested.emit(JSON.parse_string(message.slice(4).get_string_from_utf8()))
-				return
+				break
 			_:
 				_link.is_open = false
+	return 0
 
 
 func end(actor: Actor) -> void:
-	if _block_of.has(actor.id):
+	if _block_of.has(actor.id) and actor.usable:
 		_block_of[actor.id].add_end(actor)
 
 
 func _act(values: PackedFloat32Array) -> void:
 	var at := 0
 	for block: Block in _blocks.values():
-		if block.deciding.is_empty():
-			continue
-		var width := block.deciding[0].actions.idle.size()
-		for actor in block.deciding:
-			actor.act(values.slice(at, at + width))
-			at += width
-		block.deciding.clear()
+		if block.deciding:
+			at = block.act(values, at)
 	if at != values.size():
 		Problem.raise("The server sent %d action values for %d." % [values.size(), at])
 
 
 func _find_block(actor: Actor) -> Block:
+	var kind: GDScript = GroupBlock if actor is GroupBlock.GroupActor else Block
 	if not _blocks.has(actor.behavior):
-		_blocks[actor.behavior] = Block.new(_blocks.size(), actor, Problem.name_of(actor.agent))
+		_blocks[actor.behavior] = kind.new(_blocks.size(), actor, Problem.name_of(actor.agent))
 		_link.send_json(Link.Kind.BEHAVIOR, actor.spec())
 	var block := _blocks[actor.behavior]
 	var spec := actor.spec()
+	if kind != block.get_script() or spec.get("labels") != block.spec.get("labels"):
+		var text := "and %s must have the same labels, and both or neither be a group. Make them"
+		Problem.report(actor.agent, text % block.example + " alike, or rename a behavior.")
+		return null
 	if spec != block.spec:
 		Problem.report(
 			actor.agent,

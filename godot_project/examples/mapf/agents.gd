@@ -1,0 +1,192 @@
+extends RLGroup
+## All the agents of one world, with a new world for each episode.
+
+signal world_changed
+signal stepped
+
+const Blocking := preload("blocking.gd")
+const Generator := preload("generator.gd")
+const Layout := preload("layout.gd")
+const Recall := preload("recall.gd")
+const Rewards := preload("rewards.gd")
+const Sight := preload("sight.gd")
+const World := preload("world.gd")
+
+## By turn, then by choice: the move on the map.
+const MOVES: PackedByteArray = [0, 1, 2, 3, 4, 0, 2, 3, 4, 1, 0, 3, 4, 1, 2, 0, 4, 1, 2, 3]
+## A float holds whole numbers exactly up to here.
+const WORLD_NUMBERS := 1 << 24
+
+static var _worlds_made := 0
+
+var world: World
+## Whether it waits for advance() between steps, so that a person can follow.
+var paced := false
+
+var _sight: Sight
+var _recall: Recall
+var _blocking: Blocking
+var _rewards: Rewards
+var _blockers := PackedByteArray()
+# Tells the server's messages and labels of this episode from those of any other.
+var _number := 0
+var _max_steps := 0
+var _together := false
+var _demonstration := false
+var _strict_masks := false
+var _rest := 0.0
+# A problem from files or from the server, in place of random ones.
+var _given: Layout
+
+
+func _ready() -> void:
+	RLMessages.listen(_on_message)
+	for counter: StringName in [&"worlds", &"solved", &"world_steps"]:
+		RLStats.add(counter, 0)
+
+
+## Takes the next step, or after the last one begins a new world.
+func advance() -> void:
+	if world.steps > 0 and (world.is_solved() or world.steps >= _max_steps):
+		_finish()
+	else:
+		request_decision()
+
+
+func _declare_actions(actions: RLActionSpec) -> void:
+	actions.discrete(&"move", World.DIRECTIONS.size())
+
+
+func _begin_episode() -> void:
+	var generated := Generator.generate()
+	world = World.new(_given if _given else generated)
+	size = world.cells.size()
+	_sight = Sight.new(world, RLParams.get_bool("turn", true))
+	_recall = Recall.new(world, _sight) if RLParams.get_bool("remember", true) else null
+	_blocking = Blocking.new(world, _sight) if RLParams.get_bool("blocking", true) else null
+	_blockers.resize(size)
+	_blockers.fill(0)
+	_rewards = Rewards.new()
+	_max_steps = RLParams.get_int("max_steps", 256)
+	_together = (
+		RLParams.get_string("moves", "sequential", ["sequential", "simultaneous"]) != "sequential"
+	)
+	_demonstration = false
+	_strict_masks = RLParams.get_bool("strict_masks", false)
+	_rest = RLParams.get_float("rest", 0.0)
+	_worlds_made = (_worlds_made + 1) % WORLD_NUMBERS
+	_number = _worlds_made
+	RLMessages.send("world", PackedInt32Array([_number]).to_byte_array() + world.layout.to_bytes())
+	world_changed.emit()
+	request_decision()
+
+
+# Most steps of a long episode are those of agents that have arrived and have nobody near. Leaving
+# most of them out spends the training on the agents that have something to decide.
+func _choose_members() -> PackedInt32Array:
+	var members := PackedInt32Array()
+	if _rest <= 0.0 or _demonstration:
+		return members
+	var row := world.stride
+	var near: PackedInt32Array = [0, 1, 2, row - 1, row, row + 1, 2 * row]
+	var needed := PackedByteArray()
+	needed.resize(size + 2)  # FREE and WALL index the two at the end.
+	var occupants := world.occupants
+	var places := world.places
+	var goals := world.goals
+	for agent in size:
+		if places[agent] != goals[agent]:
+			var cell := world.cells[agent]
+			for offset in near:
+				needed[occupants[cell + offset]] = 1
+				needed[occupants[cell - offset]] = 1
+	for agent in size:
+		if needed[agent] or randf() >= _rest:
+			members.append(agent)
+	return members
+
+
+func _observe_group(members: PackedInt32Array, observations: RLColumns) -> void:
+	_sight.observe(members, observations)
+	if _recall:
+		_recall.observe(members, observations)
+
+
+func _mask_group(members: PackedInt32Array) -> PackedByteArray:
+	var allowed := PackedByteArray()
+	allowed.resize(5 * members.size())
+	allowed.fill(1)
+	var strict := _strict_masks and not _together
+	var occupants := world.occupants
+	var offsets := world.offsets
+	var at := 0
+	for agent in members:
+		var cell := world.cells[agent]
+		var first := 5 * _sight.turns[agent]
+		var back := world.cell_at(world.places_before[agent]) if strict else -1
+		for choice in range(1, 5):
+			var target := cell + offsets[MOVES[first + choice]]
+			var occupant := occupants[target]
+			if occupant == World.WALL or (strict and (occupant != World.FREE or target == back)):
+				allowed[at + choice] = 0
+		at += 5
+	return allowed
+
+
+func _label_group(members: PackedInt32Array, labels: RLColumns) -> void:
+	var states := PackedVector4Array()
+	var blocking := PackedByteArray()
+	var to_cell := Vector2(1, world.layout.width)
+	for agent in members:
+		states.append(
+			Vector4(_number, agent, world.places[agent].dot(to_cell), _sight.turns[agent])
+		)
+		blocking.append(_blockers[agent])
+	labels.add(&"state", states.to_byte_array().to_float32_array())
+	labels.add(&"blocking", blocking)
+
+
+func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
+	var moves := PackedByteArray()
+	moves.resize(size)
+	var turns := _sight.turns
+	for row in members.size():
+		moves[members[row]] = MOVES[5 * turns[members[row]] + int(values[row])]
+	if _together:
+		world.step_together(moves)
+	else:
+		var order := Array(members)
+		order.shuffle()
+		world.step_in_turn(order, moves)
+	if _recall:
+		_recall.update()
+	_sight.update()
+	if _blocking:
+		for agent in size:
+			_blockers[agent] = int(_blocking.is_blocking(agent))
+	add_rewards(members, _rewards.earned(world, members, _blockers))
+	stepped.emit()
+	if not paced:
+		advance()
+
+
+func _finish() -> void:
+	if not _demonstration:
+		count(&"worlds")
+		count(&"solved", float(world.is_solved()))
+		count(&"world_steps", world.steps)
+	if world.is_solved():
+		add_reward(_rewards.finish)
+		end_episode()
+	else:
+		truncate_episode()
+
+
+func _on_message(topic: String, content: PackedByteArray) -> void:
+	if topic == "demonstrate" and content.decode_s32(0) == _number:
+		_demonstration = true
+		_together = true  # As the planner assumed.
+	elif topic == "play":
+		_given = Layout.new()
+		_given.read_bytes(content)
+		truncate_episode()
