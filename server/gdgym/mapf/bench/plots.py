@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from gdgym.mapf.bench.protocol import Cell
@@ -72,9 +73,10 @@ def _panels(
         row[0].set_ylabel(label)
         for axes, density in zip(row, densities, strict=True):
             panel = [cell for cell in cells if (cell.size, cell.density) == (size, density)]
-            for name, values in series.items():
+            for slot, (name, values) in enumerate(series.items()):
+                shift = 0.05 * (slot - (len(series) - 1) / 2)  # Or equal lines hide one another.
                 points = [values.get(cell, float("nan")) for cell in panel]
-                axes.plot(range(len(panel)), points, label=name, **_line(name))
+                axes.plot(np.arange(len(panel)) + shift, points, label=name, **_line(name))
             axes.set_xticks(range(len(panel)), [cell.agents for cell in panel], fontsize=8)
             axes.set_title(f"Side {size}, density {density:g}", fontsize=10)
             axes.set_ylim(limits)

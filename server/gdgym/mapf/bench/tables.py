@@ -15,7 +15,8 @@ def write_report(scores: Mapping[str, Score], published: Rates, pictures: Iterab
         "Success is every agent on its goal at once in fewer than 256 steps (sides up to 40), "
         "384 (80) or 512 (160). Planners are held to that rule as well as to their time. They move "
         "all agents at once, and the policy moves them one at a time. Compare rows only if they "
-        "have the same cells.",
+        "have the same cells. Late plans reach the goals after the step limit: pibt and orca have "
+        "none, as they stop there.",
         success_table(scores, published),
         "## Path lengths",
         "Sum of costs over the sum of shortest distances: the mean over the instances solved. "

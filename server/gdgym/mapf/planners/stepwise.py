@@ -10,7 +10,7 @@ from gdgym.mapf.instance import Cells, Instance, Limits, Paths
 from gdgym.mapf.planners.warm_up import WARM_UP, WARM_UP_LIMITS
 from gdgym.mapf.planners.workspace import OverBudgetError, Workspace
 
-ARRAY_OVERHEAD = 256
+ARRAY_OVERHEAD = 512
 """The bytes that an array takes beside its numbers."""
 
 Steps = Callable[[Instance, Neighbours, Distances, np.random.Generator], Iterator[Cells]]
