@@ -80,6 +80,7 @@ def open_solver(settings: SolverSettings) -> Iterator[Solver]:
         from gdgym.mapf.policy_solver import PolicySolver
 
         with PolicySolver(settings.model, settings.godot) as policy:
+            policy.solve(WARM_UP, WARM_UP_LIMITS, 0)
             yield Solver(policy.solve, sequential=True)
         return
     planners: dict[str, Plan] = {

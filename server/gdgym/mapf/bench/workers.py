@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -31,14 +31,19 @@ def run_trials(trials: Sequence[Trial], jobs: int, finished: Callable[[Record], 
                 finished(run(trial))
         return
     waiting = list(reversed(trials))
-    with ExitStack() as stack:
-        pipes = [_start(stack) for _ in range(min(jobs, len(trials)))]
+    workers: dict[Pipe, BaseProcess] = {}
+    try:
+        for _ in range(min(jobs, len(trials))):
+            _start(workers)
+        pipes = list(workers)
         while pipes:
             for pipe in wait(pipes, 0.2):  # On Windows, Ctrl+C does not end a wait.
                 if record := _receive(pipe):
                     finished(record)
                 if not _hand_over(pipe, waiting.pop() if waiting else None):
                     pipes.remove(pipe)
+    finally:
+        _stop(workers)
 
 
 def _receive(pipe: Pipe) -> Record | None:
@@ -62,7 +67,7 @@ def _hand_over(pipe: Pipe, trial: Trial | None) -> bool:
     return trial is not None
 
 
-def _start(stack: ExitStack) -> Pipe:
+def _start(workers: dict[Pipe, BaseProcess]) -> None:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_work, args=(theirs,), daemon=True)
@@ -70,25 +75,28 @@ def _start(stack: ExitStack) -> Pipe:
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         process.start()
-        stack.callback(_stop, process, ours)
+        workers[ours] = process
     finally:
         signal.signal(signal.SIGINT, handler)
         theirs.close()
-    return ours
 
 
-def _stop(process: BaseProcess, pipe: Pipe) -> None:
-    process.terminate()
-    process.join(QUIT_SECONDS)
-    process.kill()
-    process.join()
-    pipe.close()
+def _stop(workers: dict[Pipe, BaseProcess]) -> None:
+    for process in workers.values():
+        process.terminate()
+    for pipe, process in workers.items():
+        with suppress(EOFError, OSError):  # A worker hangs up once it has closed its engine.
+            while pipe.poll(QUIT_SECONDS):
+                pipe.recv_bytes()
+        process.kill()
+        process.join()
+        pipe.close()
 
 
 def _work(pipe: Pipe) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: unwind())
-    with suppress(KeyboardInterrupt, EOFError, ConnectionError):  # Stopped, or left alone.
+    with pipe, suppress(KeyboardInterrupt, EOFError, ConnectionError):  # Stopped, or left alone.
         answer = None
         try:
             with trial_runner() as run:
