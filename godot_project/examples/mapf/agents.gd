@@ -5,17 +5,19 @@ signal world_changed
 signal stepped
 
 const Blocking := preload("blocking.gd")
-const Generator := preload("generator.gd")
+const Checks := preload("checks.gd")
 const Layout := preload("layout.gd")
 const Recall := preload("recall.gd")
 const Rewards := preload("rewards.gd")
 const Sight := preload("sight.gd")
+const Source := preload("source.gd")
 const World := preload("world.gd")
 
 ## By turn, then by choice: the move on the map.
 const MOVES: PackedByteArray = [0, 1, 2, 3, 4, 0, 2, 3, 4, 1, 0, 3, 4, 1, 2, 0, 4, 1, 2, 3]
 ## A float holds whole numbers exactly up to here.
 const WORLD_NUMBERS := 1 << 24
+const MAX_STEPS := 256
 
 static var _worlds_made := 0
 
@@ -35,7 +37,7 @@ var _together := false
 var _demonstration := false
 var _strict_masks := false
 var _rest := 0.0
-# A problem from files or from the server, in place of random ones.
+# A problem from the server, in place of those that the parameters ask for.
 var _given: Layout
 
 
@@ -47,10 +49,14 @@ func _ready() -> void:
 
 ## Takes the next step, or after the last one begins a new world.
 func advance() -> void:
-	if world.steps > 0 and (world.is_solved() or world.steps >= _max_steps):
+	if is_over():
 		_finish()
 	else:
 		request_decision()
+
+
+func is_over() -> bool:
+	return world.steps > 0 and (world.is_solved() or world.steps >= _max_steps)
 
 
 func _declare_actions(actions: RLActionSpec) -> void:
@@ -58,22 +64,31 @@ func _declare_actions(actions: RLActionSpec) -> void:
 
 
 func _begin_episode() -> void:
-	var generated := Generator.generate()
-	world = World.new(_given if _given else generated)
+	var layout := Source.next(_given)
+	if layout == null:
+		return
+	world = World.new(layout)
 	size = world.cells.size()
 	_sight = Sight.new(world, RLParams.get_bool("turn", true))
 	_recall = Recall.new(world, _sight) if RLParams.get_bool("remember", true) else null
-	_blocking = Blocking.new(world, _sight) if RLParams.get_bool("blocking", true) else null
+	# It only sets rewards, which a person does not see.
+	_blocking = Blocking.new(world, _sight) if RLParams.get_bool("blocking", not paced) else null
 	_blockers.resize(size)
 	_blockers.fill(0)
 	_rewards = Rewards.new()
-	_max_steps = RLParams.get_int("max_steps", 256)
+	var crossing := 2 * (layout.width + layout.height)  # A person wants to see a big world end.
+	_max_steps = RLParams.get_int("max_steps", maxi(MAX_STEPS, crossing) if paced else MAX_STEPS)
 	_together = (
 		RLParams.get_string("moves", "sequential", ["sequential", "simultaneous"]) != "sequential"
 	)
 	_demonstration = false
 	_strict_masks = RLParams.get_bool("strict_masks", false)
 	_rest = RLParams.get_float("rest", 0.0)
+	if not (
+		Checks.param("max_steps", _max_steps, _max_steps >= 1, "at least 1")
+		and Checks.param("rest", _rest, _rest >= 0.0 and _rest <= 1.0, "from 0 to 1")
+	):
+		return
 	_worlds_made = (_worlds_made + 1) % WORLD_NUMBERS
 	_number = _worlds_made
 	RLMessages.send("world", PackedInt32Array([_number]).to_byte_array() + world.layout.to_bytes())

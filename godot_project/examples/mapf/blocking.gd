@@ -1,8 +1,8 @@
 extends RefCounted
 ## Whether an agent on its goal is in the way of one that it sees.
 ##
-## It is if that one's shortest path is gone, or more than ten steps longer, because of it. The other
-## agents in view count as walls in both searches.
+## It is if that one's shortest path is gone, or more than ten steps longer, because of it. The
+## other agents in view count as walls in both searches.
 
 const Sight := preload("sight.gd")
 const World := preload("world.gd")

@@ -1,9 +1,13 @@
 extends RefCounted
 ## A path-finding problem: the walls, and each agent's start and goal. A cell is y * width + x.
 
+const Checks := preload("checks.gd")
+const Layout := preload("layout.gd")
+
 const WALL := 255
 ## The most that the scene plays. Each agent keeps a trail the size of the map.
 const MAX_SIDE := 2048
+const MAX_AGENTS := 1 << 16
 const MAX_CELLS_TIMES_AGENTS := 1 << 30
 
 var width := 0
@@ -30,8 +34,38 @@ func read_bytes(bytes: PackedByteArray) -> void:
 	walls = bytes.slice(12 + 2 * span)
 
 
-## The cells that can be reached from `first`. They are set to WALL in `seen`, a copy of the walls.
-func flood(first: int, seen: PackedByteArray) -> PackedInt32Array:
+## It shares these walls.
+func without_agents() -> Layout:
+	var layout := Layout.new()
+	layout.width = width
+	layout.height = height
+	layout.walls = walls
+	return layout
+
+
+## Whether the scene can play this map with so many agents. If not, that is an error.
+func check_size(agents: int) -> bool:
+	var sides := "%d x %d" % [width, height]
+	if maxi(width, height) > MAX_SIDE:
+		return Checks.refuse("The map is %s, but no side may be over %d." % [sides, MAX_SIDE])
+	var most := mini(floori(MAX_CELLS_TIMES_AGENTS / float(width * height)), MAX_AGENTS)
+	var text := "%d agents are too many for a map of %s. Ask for at most %d."
+	return agents <= most or Checks.refuse(text % [agents, sides, most])
+
+
+## The free cells, in groups that can reach each other.
+func regions() -> Array[PackedInt32Array]:
+	var found: Array[PackedInt32Array] = []
+	var seen := walls.duplicate()
+	var first := seen.find(0)
+	while first >= 0:
+		found.append(_flood(first, seen))
+		first = seen.find(0, first)
+	return found
+
+
+# The cells that can be reached from `first`. They are set to WALL in `seen`, a copy of the walls.
+func _flood(first: int, seen: PackedByteArray) -> PackedInt32Array:
 	var region := PackedInt32Array([first])
 	var last_row := walls.size() - width
 	seen[first] = WALL
