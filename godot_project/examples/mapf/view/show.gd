@@ -45,7 +45,7 @@ func _process(delta: float) -> void:
 	if not _paused:
 		_play(delta)
 	var solved := _last_step_shown and _board.arrived == _agents.size
-	_status.self_modulate = SOLVED_COLOR if solved else Color.WHITE
+	_status.label_settings.font_color = SOLVED_COLOR if solved else Color.WHITE
 	_status.text = (
 		"Step %d     Arrived %d / %d     Worlds solved %d / %d     %s"
 		% [
