@@ -10,11 +10,12 @@ const TRAIL_REACH := 4
 const ECHO_REACH := 3
 const TRAIL_SHAPE: PackedInt32Array = [1, 2 * TRAIL_REACH + 1, 2 * TRAIL_REACH + 1]
 const ECHO_SHAPE: PackedInt32Array = [1, 2 * ECHO_REACH + 1, 2 * ECHO_REACH + 1]
-## How far towards white each visit takes a cell of the trail.
+## The first visit takes a cell of the trail this far towards white, and later ones ever less, so
+## that an agent which has circled for long can still tell the cells apart.
 const VISIT := 0.3
 ## How many steps ago the places were that an agent remembers.
 const LAGS: PackedInt32Array = [1, 2, 3, 6, 12, 32]
-const LONGEST_WAIT := 32.0
+const LONGEST_WAIT := 64.0
 
 const _PICTURE_OFFSET := Vector2.ONE * World.MARGIN
 
@@ -52,7 +53,8 @@ func update() -> void:
 	for agent in _world.movers:
 		var left := Vector2i(before[agent] + _PICTURE_OFFSET)
 		var trail := _trails[agent]
-		trail.set_pixelv(left, trail.get_pixelv(left).lerp(Color.WHITE, VISIT))
+		var worn := trail.get_pixelv(left)
+		trail.set_pixelv(left, worn.lerp(Color.WHITE, VISIT * (1.0 - worn.r)))
 		var record := _records[agent]
 		var distance := _world.places[agent].distance_to(_world.goals[agent])
 		if distance < record.x:
