@@ -158,7 +158,7 @@ def test_the_scene_plays_files_that_it_reads_once(godot, tmp_path, monkeypatch):
     instance = draw("..#.. .....", [0, 9], [4, 5])
     write_files(tmp_path, instance)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PWD", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
     driver = Driver(godot, map="a.map", max_steps=1, density=0.3)
     with driver.engine:
         assert driver.begin(scen="a.scen").cells == [0, 9]

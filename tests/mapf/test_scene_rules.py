@@ -153,8 +153,8 @@ def test_the_trail_counts_an_agents_own_visits(plain):
     plain.begin(field(20, ((10, 10), (0, 0)), ((10, 12), (19, 19))))
     assert marks(plain.seen("trail")) == {}
     plain.walk("EE", "WE", "EE", "..", "NE")
-    # A visit takes a cell 30% of the way to 255.
-    assert marks(plain.seen("trail")) == pytest.approx({(-1, 1): 130, (0, 1): 130}, abs=1.5)
+    # A visit takes a cell 30% of the way to 255, and a second one 70% of that.
+    assert marks(plain.seen("trail")) == pytest.approx({(-1, 1): 114, (0, 1): 114}, abs=1.5)
     once = {(x, 0): 76.5 for x in range(-4, 0)}
     assert marks(plain.seen("trail", 1)) == pytest.approx(once, abs=1)
 
@@ -171,7 +171,7 @@ def test_the_past_holds_earlier_places_setbacks_and_waits(plain):
     *earlier, (setback, bumped), (since_best, since_move) = plain.seen("past").reshape(-1, 2)
     assert np.array(earlier).tolist() == [[0, 0], [1, 0], [2, 0], [1, 0], [1, 0], [1, 0]]
     assert (setback, bumped, since_best, since_move) == (3, 1, 4, 4 * 1)
-    assert plain.walk(*[".."] * 30).seen("past")[-6:].tolist() == [1, 0, 3, 0, 32, 32]
+    assert plain.walk(*[".."] * 62).seen("past")[-6:].tolist() == [0, 0, 3, 0, 64, 64]
 
 
 def test_nothing_that_stayed_out_of_sight_is_observed(turned):

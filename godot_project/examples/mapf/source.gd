@@ -51,5 +51,5 @@ static func _scenario(path: String, map: Layout) -> ScenarioFile:
 
 # Godot changes to the project's folder as it starts, and does not say where it came from.
 static func _locate(path: String) -> String:
-	var folder: String = Launch.setting("folder", OS.get_environment("PWD"))
+	var folder: String = Launch.setting("folder", "res://")
 	return path if path.is_absolute_path() else folder.path_join(path)

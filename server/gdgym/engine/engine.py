@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Self
 
 from gdgym.bridge.connection import Connection
@@ -154,7 +155,7 @@ class Engine:
         connection = None
         try:
             while connection is None:
-                waiting.advertise({**self._settings, "unthrottle": True})
+                waiting.advertise({**self._settings, "unthrottle": True, "folder": str(Path.cwd())})
                 connection = self._listener.accept(1.0)
         finally:
             waiting.withdraw()

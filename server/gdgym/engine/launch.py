@@ -15,3 +15,4 @@ class Launch(TypedDict, total=False):
     steps: int
     seconds: float
     unthrottle: bool
+    folder: str

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from gdgym.errors import GdgymError
@@ -53,7 +54,7 @@ class GameProcess:
                     "MESA_SHADER_CACHE_DISABLE": "true",
                     **os.environ,
                     **(variables or {}),
-                    "GDGYM_LAUNCH": json.dumps(settings or {}),
+                    "GDGYM_LAUNCH": json.dumps({"folder": str(Path.cwd()), **(settings or {})}),
                 },
                 encoding="utf-8",
                 errors="replace",

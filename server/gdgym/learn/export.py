@@ -32,7 +32,7 @@ def export_policy(policy: Policy, sample: bool) -> bytes:
     metadata = card.model_dump_json(exclude={"behavior": {"labels"}})
     content = _write_graph(policy).to_bytes({METADATA_KEY: metadata})
     exact = copy.copy(policy)
-    exact.bfloat16 = False
+    exact.in_16_bits = False
     _check(exact, ModelFile(content, "The export"))
     return content
 

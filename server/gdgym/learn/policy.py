@@ -39,7 +39,7 @@ class Policy(nn.Module):
         self.spec = spec
         self.network = network
         self.encoder = Encoder(spec, network)
-        self.bfloat16 = False
+        self.in_16_bits = False
         """Whether the encoder and the trunk compute in 16 bits. The weights are always 32."""
         self.trunk = nn.Sequential()
         width = self.encoder.size
@@ -69,7 +69,7 @@ class Policy(nn.Module):
 
         Returns the features of each step, and the state after the last.
         """
-        if self.bfloat16:
+        if self.in_16_bits:
             features = self._encode_in_16_bits(observations)
         else:
             features = self.trunk(self.encoder(observations))
@@ -127,7 +127,7 @@ class Policy(nn.Module):
         padded = [nn.functional.pad(column.flatten(0, -2), padding) for column in observations]
         with torch.autocast("cpu", torch.bfloat16):
             features: Tensor = self.trunk(self.encoder(padded, torch.bfloat16))
-        return features[: shape.numel()].float().unflatten(0, shape)
+        return features[: shape.numel()].float().view(*shape, -1)
 
     def _initialize(self, generator: torch.Generator) -> None:
         # Orthogonal, with stable-baselines3's gains, but from a private generator.

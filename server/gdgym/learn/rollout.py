@@ -118,7 +118,16 @@ class RolloutLog:
             rewards += advice.bonus
             advised = advice.actions
         self._label_count = len(block.labels)
-        plain = [agents, kinds, rewards, states, masks, actions, log_probs, advised]
+        plain: list[np.ndarray] = [
+            agents,
+            kinds,
+            rewards,
+            states,
+            masks,
+            actions,
+            log_probs,
+            advised,
+        ]
         self._chunks.append([*plain, *block.labels.values(), *block.observations])
 
     def take(self) -> Rollout | None:

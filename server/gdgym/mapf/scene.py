@@ -28,8 +28,8 @@ class States(NamedTuple):
     def of(cls, block: Block) -> "States":
         if "state" not in block.labels:
             raise GdgymError(
-                f'"{block.spec.name}" is not the agent of the {EXAMPLE} scene, which alone has this '
-                'expert. Set expert = "label" under [imitation].'
+                f'"{block.spec.name}" is not the agent of the {EXAMPLE} scene, which alone has '
+                'this expert. Set expert = "label" under [imitation].'
             )
         return cls(*np.ascontiguousarray(block.labels["state"].T, np.int32))
 

@@ -158,9 +158,12 @@ class TrainConfig(SceneConfig, BehaviorConfig):
     @property
     def engine_count(self) -> int:
         """One engine for each core, until the learner would need a core of its own."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        cores = cores or 1
+        cores = core_count()
         return self.engines or min(cores if cores <= 3 else cores - 1, MAX_DEFAULT_ENGINES)
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class Run:
         own = self.config.for_behavior(spec.name)
         policy = Policy(spec, own.network, seed)
         # Without these instructions it is many times slower than 32 bits.
-        policy.bfloat16 = own.learning.bfloat16 and torch.cpu._is_avx512_bf16_supported()
+        policy.in_16_bits = own.learning.bfloat16 and torch.cpu._is_avx512_bf16_supported()
         return policy
 
     def learner(self, spec: BehaviorSpec) -> Learner:

@@ -34,7 +34,8 @@ def train(
     """Trains `game`, or with None whichever game the editor plays next.
 
     `settings` has the keys of a config file, and amends it. With no file, an example has its own,
-    and a resumed run keeps what it had. `experts` are those that [imitation] may name, beside "label".
+    and a resumed run keeps what it had. `experts` are those that [imitation] may name,
+    beside "label".
     """
     if config_file:
         settings = _amended(read_toml(config_file), settings)

@@ -164,7 +164,9 @@ class Trainer:
 
         def new_expert(spec: BehaviorSpec) -> Expert | None:
             settings = config.for_behavior(spec.name).imitation
-            return settings and self._experts[settings.expert](settings, random.spawn(1)[0])
+            if settings is None:
+                return None
+            return self._experts[settings.expert](settings, random.spawn(1)[0])
 
         return Collector(
             self._engines,

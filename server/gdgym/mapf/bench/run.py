@@ -15,10 +15,11 @@ from gdgym.mapf.bench.results import Record, Results, Setup
 from gdgym.mapf.bench.scores import Rates, Score, by_density
 from gdgym.mapf.bench.tables import write_report
 from gdgym.mapf.bench.trial import Trial
-from gdgym.mapf.bench.workers import core_count, run_trials
+from gdgym.mapf.bench.workers import run_trials
 from gdgym.mapf.instance import Limits
 from gdgym.mapf.solver_names import POLICY, SOLVERS
 from gdgym.mapf.solvers import SolverSettings
+from gdgym.runs.config import core_count
 from gdgym.runs.folder import RUNS, write_whole
 
 REPORT = "report.md"

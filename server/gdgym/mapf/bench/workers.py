@@ -1,7 +1,6 @@
 """Runs trials in several processes, and leaves none behind."""
 
 import multiprocessing
-import os
 import signal
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,10 +17,6 @@ QUIT_SECONDS = 3.0
 
 Pipe = Any
 """One end. Its class differs between systems."""
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_trials(trials: Sequence[Trial], jobs: int, finished: Callable[[Record], None]) -> None:
