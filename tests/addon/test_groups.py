@@ -174,7 +174,7 @@ def test_one_agent_has_labels_for_the_trainer_alone(project, start, cli):
     scene = project.agents(
         """
         var steps = 0
-        func _label(labels):
+        func _add_labels(labels):
             RLStats.add(&"asked")
             labels.add(&"steps", PackedFloat32Array([steps, -steps]))
         func _act(_action):

@@ -23,7 +23,7 @@ PUPIL = """
     func _mask_actions(mask):
         if cue == 1:
             mask.forbid(&"pick", 2)
-    func _label(labels):
+    func _add_labels(labels):
         labels.add(&"expert", PackedFloat32Array([cue + RLParams.get_int("off", 0), cue - 0.5]))
         labels.add(&"cued", PackedByteArray([cue]))
     func _act(action):

@@ -61,7 +61,7 @@ class LabelExpert:
         if label is None or label.shape != advice.actions.shape:
             raise GdgymError(
                 f'"{block.spec.name}" has no label "{LABEL}" of {block.spec.action_width} values. '
-                "Add it in _label(), holding the action to imitate."
+                "Add it in _add_labels(), holding the action to imitate."
             )
         advice.actions[:] = label
         ended = block.ids[: block.ended].tolist()

@@ -43,7 +43,7 @@ def configured_losses(
     names = [label.name for label in spec.labels]
     for name, coef in learning.label_coefs.items():
         if name not in names:
-            hint = suggest(name, names) if names else "Add it in _label()."
+            hint = suggest(name, names) if names else "Add it in _add_labels()."
             raise GdgymError(f'label_coefs names "{name}", which "{spec.name}" lacks. {hint}')
         if coef:
             losses[f"{name}_loss"] = partial(_label, names.index(name), coef)

@@ -229,7 +229,7 @@ func _read_labels(rows: int) -> bool:
 
 
 func _ask_for_labels() -> void:
-	agent._label(labels)
+	agent._add_labels(labels)
 
 
 func _update_mask() -> void:

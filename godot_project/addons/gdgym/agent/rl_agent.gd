@@ -143,7 +143,7 @@ func _mask_actions(_mask: RLActionMask) -> void:
 
 ## Override to add labels: facts for the trainer alone, which a policy can be taught to predict, or
 ## an expert can read. They are not part of the model, and a shipped game never asks for them.
-func _label(_labels: RLColumns) -> void:
+func _add_labels(_labels: RLColumns) -> void:
 	pass
 
 

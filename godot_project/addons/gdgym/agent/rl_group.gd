@@ -42,7 +42,7 @@ func _mask_group(_members: PackedInt32Array) -> PackedByteArray:
 	return []
 
 
-## Override to add labels, which only the trainer sees. See [method RLAgent._label].
+## Override to add labels, which only the trainer sees. See [method RLAgent._add_labels].
 func _label_group(_members: PackedInt32Array, _labels: RLColumns) -> void:
 	pass
 
