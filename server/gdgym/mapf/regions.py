@@ -9,11 +9,11 @@ from gdgym.mapf.grid import NO_CELL, Neighbours, neighbours_of
 
 def regions_of(walls: NDArray[np.bool_]) -> NDArray[np.int32]:
     """A label for each cell, as [y, x]. Two cells share one if a path joins them."""
-    return _add_labels(neighbours_of(walls)).reshape(walls.shape)
+    return _label(neighbours_of(walls)).reshape(walls.shape)
 
 
 @njit(cache=True, nogil=True)
-def _add_labels(neighbours: Neighbours) -> NDArray[np.int32]:
+def _label(neighbours: Neighbours) -> NDArray[np.int32]:
     labels = np.full(len(neighbours), NO_CELL, np.int32)
     stack = np.empty(len(neighbours), np.int32)
     for first in range(len(neighbours)):
