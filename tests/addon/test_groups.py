@@ -97,6 +97,29 @@ def test_every_member_of_a_freed_group_is_truncated(project, start):
     assert block.ended == 3 and not block.terminated.any()
 
 
+@pytest.mark.parametrize("whose", ["self", 'get_node("../Hero0")'])
+def test_an_episode_may_end_while_groups_observe(project, start, whose):
+    body = f"""
+        var calls = 0
+        func _choose_members():
+            return [1]
+        func _observe_group(members, seen):
+            seen.add(&"who", PackedFloat32Array(Array(members)))
+            calls += 1
+            if name == "Hero1" and calls == 2:
+                {whose}.end_episode()
+            seen.add(&"again", PackedFloat32Array(Array(members)))
+    """
+    (block,) = [b for b in play(start(groups(project, body, count=2)), 4) if b.ended]
+    assert [column[:3].ravel().tolist() for column in block.observations] == [[0, 1, 2]] * 2
+
+
+def test_check_names_a_hook_that_a_group_never_calls(project, cli):
+    body = "func _act(_action):\n    pass\nfunc _act_grup(_m, _v):\n    pass"
+    warnings = " ".join(cli("check", groups(project, body), "--json").json["warnings"])
+    assert "Use _act_group()" in warnings and "Did you mean _act_group()?" in warnings
+
+
 REMEMBERS = """
     var cues = []
     var age = 0
@@ -174,7 +197,7 @@ def test_one_agent_has_labels_for_the_trainer_alone(project, start, cli):
     scene = project.agents(
         """
         var steps = 0
-        func _add_labels(labels):
+        func _add_training_labels(labels):
             RLStats.add(&"asked")
             labels.add(&"steps", PackedFloat32Array([steps, -steps]))
         func _act(_action):

@@ -7,9 +7,11 @@ import torch
 
 from gdgym.learn.expert import Advice
 from gdgym.learn.policy import Policy
+from gdgym.learn.settings import NetworkSettings
 from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig
 from gdgym.runs.train import train
+from gdgym.spec import BehaviorSpec
 
 PUPIL = """
     var cue = 0
@@ -23,7 +25,7 @@ PUPIL = """
     func _mask_actions(mask):
         if cue == 1:
             mask.forbid(&"pick", 2)
-    func _add_labels(labels):
+    func _add_training_labels(labels):
         labels.add(&"expert", PackedFloat32Array([cue + RLParams.get_int("off", 0), cue - 0.5]))
         labels.add(&"cued", PackedByteArray([cue]))
     func _act(action):
@@ -85,13 +87,51 @@ def test_validity_and_labels_are_learned(pupils, tmp_path):
     train(pupils, SHORT | {"learning": losses}, out=tmp_path)
     assert (outputs(tmp_path)[:, :3] > 0).tolist() == [[True] * 3, [True, True, False]]
     policy = restored(tmp_path)
-    predicted = policy.predict_label(1, features(policy)).sigmoid().detach().ravel()
+    predicted = policy.predict_label("cued", features(policy)).sigmoid().detach().ravel()
     np.testing.assert_allclose(predicted, [0, 1], atol=0.1)
+
+
+def test_a_resumed_run_follows_the_scenes_labels(project, tmp_path):
+    def scene(*labels):
+        lines = "".join(f'\n    labels.add(&"{n}", PackedByteArray([{v}]))' for n, v in labels)
+        body = PUPIL.partition("    func _add_training_labels")[0].replace("\n    ", "\n")
+        source = f"{body}func _add_training_labels(labels):\n    pass{lines}"
+        return str(
+            project.agents(source, count=64, decision_period=1, max_episode_ticks=1, settle_ticks=0)
+        )
+
+    train(scene(), SHORT | {"steps": 1000}, out=tmp_path)
+    predicting = {"steps": 3000, "learning": {"label_coefs": {"cued": 1}}}
+    train(scene(("cued", "cue")), predicting, out=tmp_path, resume=True)
+    moved = scene(("other", "1 - cue"), ("cued", "cue"))
+    train(moved, {"steps": 20_000}, out=tmp_path, resume=True)
+    policy = restored(tmp_path)
+    assert (policy.predict_label("cued", features(policy)) > 0).ravel().tolist() == [False, True]
+
+
+def test_a_behavior_amends_imitation_or_has_none():
+    shared = {"expert": "pibt", "options": {"blame": 1}}
+    own = {"a": {"coef": 2}, "b": {"expert": "label"}, "c": {"expert": "none"}}
+    config = TrainConfig(imitation=shared, behaviors={k: {"imitation": v} for k, v in own.items()})
+    a, b, c = (config.for_behavior(name).imitation for name in own)
+    assert (a.expert, a.coef, a.options) == ("pibt", 2, {"blame": 1})
+    assert (b.expert, b.options, c) == ("label", {}, None)
+
+
+@pytest.mark.parametrize("in_16_bits", [False, True])
+def test_a_block_in_which_nobody_decides_is_answered(in_16_bits):
+    image = {"name": "eye", "shape": [1, 8, 8], "dtype": "uint8"}
+    pick = {"name": "pick", "kind": "discrete", "size": 2}
+    spec = BehaviorSpec(name="a", observations=[image], actions=[pick], period=1)
+    policy = Policy(spec, NetworkSettings(shared=True), 0)
+    policy.in_16_bits = in_16_bits
+    empty = [np.zeros((0, 2), "u1"), np.zeros((0, 0), "f4"), np.zeros((0, 2), "f4")]
+    assert policy.decide([np.zeros((0, 64), "u1")], *empty).actions.shape == (0, 1)
 
 
 def restored(folder):
     checkpoint = Checkpoint.load(folder / "checkpoint.safetensors")
-    policy = Policy(checkpoint.state.behaviors[0], TrainConfig().network, 0)
+    policy = Policy(checkpoint.state.behaviors[0], TrainConfig().network, 0, ["cued"])
     policy.load_arrays(checkpoint.arrays["hero"], "policy/")
     return policy
 
@@ -109,6 +149,9 @@ def features(policy):
         ('[imitation]\nexpert = "label"\ndemonstration = 1', 'Did you mean "demonstrations"?'),
         ("[learning]\nlabel_coefs = { cue = 1 }", 'Did you mean "cued"?'),
         ("[learning]\nlabel_coefs = { expert = 1 }", "must be from 0 to 1"),
+        ('[imitation]\nexpert = "label"\n[params]\noff = 1', "that the mask forbids"),
+        ('[imitation]\nexpert = "label"\noptions = { a = 1 }', 'has no option "a"'),
+        ("[imitation]\ncoef = 2", "Name an expert"),
         ("[network]\nskip = true", "skip needs shared = true"),
     ],
 )

@@ -32,7 +32,7 @@ def test_a_config_is_read(tmp_path, content):
     [
         (b"stpes = 5", 'no setting "stpes". Did you mean "steps"?'),
         (b"[learning]\ngama = 0.9", r'Did you mean "gamma"\?'),
-        (b"[learning]\nlr = 0.9", "Choose from: clip_range, .*value_coef.$"),
+        (b"[learning]\nlr = 0.9", "Choose from: .*clip_range, .*value_coef.$"),
         (b"[params]\ng = { min = 3, mx = 4 }", "Write the range params.g as"),
         (b"[network]\nhidden = 64", "Write a list"),
         (b"[curriculum]\nparams = {}", "in double brackets"),

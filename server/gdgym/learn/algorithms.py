@@ -90,7 +90,11 @@ class Learner(OnPolicyAlgorithm):
     def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.network.load_arrays(arrays, "policy/")
         for name, parameter in self.network.named_parameters():
-            self.optimizer.state[parameter] = tensors_under(arrays, f"optimizer/{name}/")
+            moments = tensors_under(arrays, f"optimizer/{name}/")
+            if (
+                moments.get("exp_avg", parameter).shape == parameter.shape
+            ):  # A label may have grown.
+                self.optimizer.state[parameter] = moments
 
     @torch.no_grad()
     def _prepare(self, rollout: Rollout) -> "_Data":

@@ -81,7 +81,8 @@ class Encoder(nn.Module):
         for index, layers in zip(self.image_indices, self.images, strict=True):
             pixels = observations[index].reshape(-1, *self._observations[index].shape)
             pixels = pixels.to(dtype, copy=True).mul_(PIXEL_SCALE)
-            parts.append(layers(pixels).view(*observations[index].shape[:-1], -1))
+            features = layers(pixels)
+            parts.append(features.view(*observations[index].shape[:-1], features.shape[1]))
         return parts[0] if len(parts) == 1 else torch.cat(parts, -1)
 
     def adapt(self, observations: Sequence[Tensor]) -> None:

@@ -12,6 +12,7 @@ from gdgym.errors import GdgymError
 from gdgym.learn.settings import ImitationSettings
 
 LABEL = "expert"
+ADD_LABEL = "Add it in _add_training_labels(), or for a group in _label_group()."
 
 
 class Advice(NamedTuple):
@@ -32,12 +33,14 @@ class Advice(NamedTuple):
 
 
 class Expert(Protocol):
-    """Serves one behaviour in one engine, from the start of its scene, and sees each block once."""
+    """Serves one behaviour in one engine, and sees each block once."""
 
     def advise(
         self, block: Block, messages: Sequence[Message], send: Callable[[Message], None]
     ) -> Advice:
-        """`messages` came from the scene since the last call. Those sent precede the actions."""
+        """`messages` came from the scene since the last call, or before the first, with the scene's
+        first frame and the behaviour's own. Those that it sends precede the actions.
+        """
 
 
 ExpertFactory = Callable[[ImitationSettings, np.random.Generator], Expert]
@@ -48,6 +51,7 @@ class LabelExpert:
     """The scene itself, through a label that holds the action to take."""
 
     def __init__(self, settings: ImitationSettings, random: np.random.Generator) -> None:
+        settings.options_over({})
         self._share = settings.demonstrations
         self._random = random
         self._demonstrators: set[int] = set()
@@ -60,10 +64,11 @@ class LabelExpert:
         label = block.labels.get(LABEL)
         if label is None or label.shape != advice.actions.shape:
             raise GdgymError(
-                f'"{block.spec.name}" has no label "{LABEL}" of {block.spec.action_width} values. '
-                "Add it in _add_labels(), holding the action to imitate."
+                f'"{block.spec.name}" has no label "{LABEL}" of {block.spec.action_width} values, '
+                f"holding the action to imitate. {ADD_LABEL}"
             )
         advice.actions[:] = label
+        self._check_masks(block, label[block.ended :])
         ended = block.ids[: block.ended].tolist()
         advice.demonstrating[: block.ended] = np.isin(ended, [*self._demonstrators])
         self._demonstrators.difference_update(ended)
@@ -75,16 +80,40 @@ class LabelExpert:
         advice.demonstrating[block.ended :] = np.isin(block.deciding_ids, [*self._demonstrators])
         return advice
 
+    @staticmethod
+    def _check_masks(block: Block, actions: Floats) -> None:
+        for branch, place in zip(block.spec.actions, block.spec.places, strict=True):
+            if not place.is_discrete:
+                continue
+            chosen = actions[:, place.action] == np.arange(branch.size)
+            if (chosen & (block.masks[:, place.own] == 0)).any():
+                raise GdgymError(
+                    f'The label "{LABEL}" has a choice of "{branch.name}" that the mask forbids. '
+                    "Make them agree."
+                )
+
 
 def check_advice(block: Block, advice: Advice) -> None:
-    actions = advice.actions[block.ended :]
+    """A game must never be sent an action that it did not declare."""
+    rows = len(block.ids)
+    shapes = [part.shape for part in advice]
+    if shapes != [(rows, block.spec.action_width), (rows,), (rows,)]:
+        raise GdgymError(
+            f"The expert's advice has the shapes {shapes}. Fill in Advice.none(block)."
+        )
+    actions, played = advice.actions[block.ended :], advice.demonstrating[block.ended :]
+    if not np.isfinite(advice.bonus).all() or np.isnan(actions[played]).any():
+        raise GdgymError("The expert gave NaN as a bonus, or as an action to demonstrate.")
     for branch, place in zip(block.spec.actions, block.spec.places, strict=True):
         own = actions[:, place.action]
-        if (
-            place.is_discrete
-            and (wrong := own[(own < 0) | (own >= branch.size) | (own % 1 > 0)]).size
-        ):
+        if place.is_discrete:
+            wrong, allowed = (
+                (own < 0) | (own >= branch.size) | (own > np.floor(own)),
+                f"choices are 0 to {branch.size - 1}",
+            )
+        else:
+            wrong, allowed = np.abs(own) > 1, "values are -1 to 1"
+        if wrong.any():
             raise GdgymError(
-                f'The expert chose {wrong[0]:g} for "{branch.name}", whose choices are 0 to '
-                f"{branch.size - 1}."
+                f'The expert chose {own[wrong][0]:g} for "{branch.name}", whose {allowed}.'
             )

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from gdgym.errors import GdgymError, suggest
+from gdgym.learn.expert import ADD_LABEL
 from gdgym.learn.policy import Policy
 from gdgym.learn.rollout import Rollout
 from gdgym.learn.settings import ImitationSettings, LearningSettings
@@ -36,17 +37,16 @@ def configured_losses(
     spec: BehaviorSpec, learning: LearningSettings, imitation: ImitationSettings | None
 ) -> dict[str, ExtraLoss]:
     losses: dict[str, ExtraLoss] = {}
-    if imitation:
+    if imitation and imitation.coef:
         losses["imitation_loss"] = partial(_imitation, imitation)
     if learning.validity_coef and spec.mask_width:
         losses["validity_loss"] = partial(_validity, learning.validity_coef)
     names = [label.name for label in spec.labels]
-    for name, coef in learning.label_coefs.items():
+    for name in learning.predicted_labels:
         if name not in names:
-            hint = suggest(name, names) if names else "Add it in _add_labels()."
+            hint = suggest(name, names) if names else ADD_LABEL
             raise GdgymError(f'label_coefs names "{name}", which "{spec.name}" lacks. {hint}')
-        if coef:
-            losses[f"{name}_loss"] = partial(_label, names.index(name), coef)
+        losses[f"label_loss/{name}"] = partial(_label, name, learning.label_coefs[name])
     return losses
 
 
@@ -72,12 +72,13 @@ def _validity(coef: float, policy: Policy, _: Rollout, batch: Minibatch) -> Tens
     return coef * _cross_entropy(logits, batch.masks, batch.own)
 
 
-def _label(index: int, coef: float, policy: Policy, rollout: Rollout, batch: Minibatch) -> Tensor:
-    wanted = torch.from_numpy(rollout.labels[index])[batch.rows]
+def _label(name: str, coef: float, policy: Policy, rollout: Rollout, batch: Minibatch) -> Tensor:
+    if name not in rollout.labels:  # A resumed behaviour that was not there at the start.
+        raise GdgymError(f'"{policy.spec.name}" no longer has the label "{name}". {ADD_LABEL}')
+    wanted = torch.from_numpy(rollout.labels[name])[batch.rows]
     if wanted.min() < 0 or wanted.max() > 1:
-        name = policy.spec.labels[index].name
         raise GdgymError(f'The label "{name}" must be from 0 to 1 to be predicted. Scale it.')
-    return coef * _cross_entropy(policy.predict_label(index, batch.features), wanted, batch.own)
+    return coef * _cross_entropy(policy.predict_label(name, batch.features), wanted, batch.own)
 
 
 def _cross_entropy(logits: Tensor, wanted: Tensor, own: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
 """The one policy class: mixed actions, masks and memory."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,14 @@ class Decision(NamedTuple):
 class Policy(nn.Module):
     """Observations, through an optional memory, to an action distribution and a value."""
 
-    def __init__(self, spec: BehaviorSpec, network: NetworkSettings, seed: int) -> None:
+    def __init__(
+        self,
+        spec: BehaviorSpec,
+        network: NetworkSettings,
+        seed: int,
+        predicted: Collection[str] = (),
+    ) -> None:
+        """`predicted` names the labels that get a head."""
         super().__init__()
         self.spec = spec
         self.network = network
@@ -59,8 +66,12 @@ class Policy(nn.Module):
         self.action_head = nn.Linear(self.layers.latent_dim_pi, spec.noise_width)
         self.value_head = nn.Linear(self.layers.latent_dim_vf, 1)
         self.distribution = ActionDistribution(spec)
-        self.label_heads = nn.ModuleList(
-            nn.Linear(self.layers.latent_dim_pi, label.size) for label in spec.labels
+        self.label_heads = nn.ModuleDict(
+            {
+                _head_name(label.name): nn.Linear(self.layers.latent_dim_pi, label.size)
+                for label in spec.labels
+                if label.name in predicted
+            }
         )
         self._initialize(torch.Generator().manual_seed(seed))
 
@@ -93,9 +104,9 @@ class Policy(nn.Module):
         values: Tensor = self.value_head(self.layers.forward_critic(features))
         return values[..., 0]
 
-    def predict_label(self, index: int, features: Tensor) -> Tensor:
+    def predict_label(self, name: str, features: Tensor) -> Tensor:
         """As logits."""
-        logits: Tensor = self.label_heads[index](self.layers.forward_actor(features))
+        logits: Tensor = self.label_heads[_head_name(name)](self.layers.forward_actor(features))
         return logits
 
     @torch.inference_mode()
@@ -118,7 +129,13 @@ class Policy(nn.Module):
         return {prefix + name: value.cpu().numpy() for name, value in self.state_dict().items()}
 
     def load_arrays(self, arrays: Mapping[str, np.ndarray], prefix: str) -> None:
-        self.load_state_dict(tensors_under(arrays, prefix))
+        """Labels may have come and gone since, so their heads are loaded only where they fit."""
+        tensors = tensors_under(arrays, prefix)
+        heads = {name: tensors.pop(name) for name in [*tensors] if name.startswith("label_heads.")}
+        for name, fresh in self.label_heads.state_dict(prefix="label_heads.").items():
+            stored = heads.get(name, fresh)
+            tensors[name] = stored if stored.shape == fresh.shape else fresh
+        self.load_state_dict(tensors)
 
     def _encode_in_16_bits(self, observations: Sequence[Tensor]) -> Tensor:
         # Its kernels are compiled anew for each number of rows, so that number is rounded up.
@@ -127,7 +144,7 @@ class Policy(nn.Module):
         padded = [nn.functional.pad(column.flatten(0, -2), padding) for column in observations]
         with torch.autocast("cpu", torch.bfloat16):
             features: Tensor = self.trunk(self.encoder(padded, torch.bfloat16))
-        return features[: shape.numel()].float().view(*shape, -1)
+        return features[: shape.numel()].float().view(*shape, features.shape[1])
 
     def _initialize(self, generator: torch.Generator) -> None:
         # Orthogonal, with stable-baselines3's gains, but from a private generator.
@@ -136,7 +153,7 @@ class Policy(nn.Module):
             self.value_head: 1.0,
             self.memory: 1.0,
         }
-        gains |= dict.fromkeys(self.label_heads, 0.01)
+        gains |= dict.fromkeys(self.label_heads.values(), 0.01)
         gains |= {each.layers[-1]: 0.1 for each in self.trunk if isinstance(each, Skipped)}
         for module in self.modules():
             for name, parameter in module.named_parameters(recurse=False):
@@ -144,6 +161,11 @@ class Policy(nn.Module):
                     nn.init.orthogonal_(parameter, gains.get(module, math.sqrt(2)), generator)
                 elif name.startswith("bias"):
                     nn.init.zeros_(parameter)
+
+
+def _head_name(label: str) -> str:
+    """A module's name may not have a dot, or be that of a method."""
+    return label.encode().hex()
 
 
 def tensors_under(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, Tensor]:

@@ -37,7 +37,7 @@ class Rollout:
     advice: Floats
     """The expert's actions, or NaN. Of width 0 with no expert."""
     observations: Observations
-    labels: list[np.ndarray]
+    labels: dict[str, np.ndarray]
 
     @property
     def is_decision(self) -> NDArray[np.bool_]:
@@ -88,7 +88,7 @@ class RolloutLog:
 
     def __init__(self) -> None:
         self._chunks: list[list[np.ndarray]] = []
-        self._label_count = 0
+        self._label_names: list[str] = []
 
     def add(
         self,
@@ -117,7 +117,7 @@ class RolloutLog:
             kinds[advice.demonstrating & (kinds == Row.DECIDED)] = Row.DEMONSTRATED
             rewards += advice.bonus
             advised = advice.actions
-        self._label_count = len(block.labels)
+        self._label_names = [*block.labels]
         plain: list[np.ndarray] = [
             agents,
             kinds,
@@ -138,7 +138,8 @@ class RolloutLog:
         order = np.argsort(joined[0], kind="stable")
         columns = [column[order] for column in joined]
         agents, kinds, rewards, states, masks, actions, log_probs, advice, *rest = columns
-        labels, observations = rest[: self._label_count], rest[self._label_count :]
+        labels = dict(zip(self._label_names, rest, strict=False))
+        observations = rest[len(labels) :]
         rollout = Rollout(
             agents, kinds, rewards, states, masks, actions, log_probs, advice, observations, labels
         )

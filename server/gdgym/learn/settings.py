@@ -1,10 +1,11 @@
 """How a policy is shaped and trained. Imports no torch, so a config is checked at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
+from gdgym.errors import GdgymError, suggest
 from gdgym.spec import BehaviorSpec
 
 Algorithm = Literal["ppo", "a2c"]
@@ -44,22 +45,23 @@ class NetworkSettings(Settings):
     vector_features: int = Field(default=0, ge=0, le=8192)
     """A layer of this width for the observations that are not images. 0 means none."""
 
-    @model_validator(mode="after")
-    def _skips_shared_layers(self) -> Self:
-        if self.skip and not self.shared:
-            raise ValueError("skip needs shared = true")
-        return self
-
 
 class ImitationSettings(Settings):
-    expert: str
-    coef: float = Field(default=1.0, gt=0)
+    expert: str = ""
+    """The name "none" turns imitation off."""
+    coef: float = Field(default=1.0, ge=0)
     final_coef: float | None = Field(default=None, gt=0)
     """The weight falls geometrically to this over the run."""
     demonstrations: float = Field(default=0.0, ge=0, le=1)
     """The share of episodes that the expert plays itself."""
     options: dict[str, float] = Field(default_factory=dict)
     """The expert's own."""
+
+    def options_over(self, defaults: Mapping[str, float]) -> dict[str, float]:
+        for name in self.options.keys() - defaults.keys():
+            hint = suggest(name, defaults) if defaults else "It has none."
+            raise GdgymError(f'The expert "{self.expert}" has no option "{name}". {hint}')
+        return {**defaults, **self.options}
 
     def coef_at(self, progress: float) -> float:
         return float(self.coef * ((self.final_coef or self.coef) / self.coef) ** progress)
@@ -93,11 +95,16 @@ class LearningSettings(Settings):
     bfloat16: bool = False
     """Trains convolutions and shared layers in 16 bits, on a processor that is faster at it."""
 
+    @property
+    def predicted_labels(self) -> list[str]:
+        return [name for name, coef in self.label_coefs.items() if coef]
+
     def completed(
         self, algorithm: Algorithm, agents: int, specs: Sequence[BehaviorSpec] = ()
     ) -> Self:
         """Fills in the defaults, given how many agents learn in all, and their behaviours."""
-        largest = max((sum(entry.size for entry in spec.observations) for spec in specs), default=1)
+        sizes = (sum(entry.size for entry in spec.observations + spec.labels) for spec in specs)
+        largest = max(sizes, default=1)
         per_agent, fewest, most = (32, 2048, 16384) if algorithm == "ppo" else (4, 64, 4096)
         rollout = min(
             max(per_agent * agents, fewest), most, max(MAX_ROLLOUT_VALUES // largest, 256)

@@ -1,6 +1,6 @@
 """The planners as teachers, for [imitation] in a config of the `mapf` scene."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from gdgym.bridge.frames import Block
 from gdgym.bridge.messages import Message
-from gdgym.errors import GdgymError, suggest
 from gdgym.learn.expert import Advice
 from gdgym.learn.settings import ImitationSettings
 from gdgym.mapf import scene
@@ -23,7 +22,7 @@ class OdrmExpert:
     """PRIMAL's: plans a share of the episodes whole, and plays them. It leaves the others alone."""
 
     def __init__(self, settings: ImitationSettings, random: np.random.Generator) -> None:
-        options = _options(settings, {"inflation": 2.0, "seconds": 5.0})
+        options = settings.options_over({"inflation": 2.0, "seconds": 5.0})
         self._inflation, self._limits = options["inflation"], Limits(options["seconds"])
         self._share = settings.demonstrations
         self._random = random
@@ -71,7 +70,7 @@ class PibtExpert:
     """Labels each state that the policy reaches with a step of PIBT, and shapes its rewards."""
 
     def __init__(self, settings: ImitationSettings, random: np.random.Generator) -> None:
-        options = _options(settings, {"progress": 0.0, "blame": 0.0})
+        options = settings.options_over({"progress": 0.0, "blame": 0.0})
         self._progress, self._blame = options["progress"], options["blame"]
         self._share = settings.demonstrations
         self._random = random
@@ -107,14 +106,6 @@ class PibtExpert:
                 world.neighbours, world.distances, cells, world.order, self._random
             )[agents]
         return _with_actions(advice, states, targets)
-
-
-def _options(settings: ImitationSettings, defaults: Mapping[str, float]) -> dict[str, float]:
-    for name in settings.options.keys() - defaults.keys():
-        raise GdgymError(
-            f'The expert "{settings.expert}" has no option "{name}". {suggest(name, defaults)}'
-        )
-    return {**defaults, **settings.options}
 
 
 def _new_worlds(messages: Sequence[Message]) -> Iterator[tuple[int, Instance]]:

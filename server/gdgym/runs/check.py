@@ -20,8 +20,10 @@ FRAMES = 1000
 MAX_ARENAS = 8
 MAX_BYTES = 256 << 20
 HUGE = 1e6
-HOOKS = ("_act", "_begin_episode", "_observe", "_mask_actions", "_step_reward", "_heuristic")
-GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_choose_members")
+MAX_AGENTS_COMPARED = 64
+SHARED_HOOKS = ("_begin_episode", "_step_reward", "_heuristic")
+AGENT_HOOKS = ("_act", "_observe", "_mask_actions", "_add_training_labels")
+GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_label_group", "_choose_members")
 
 
 class Findings(BaseModel):
@@ -81,19 +83,27 @@ def random_actions(block: Block, random: np.random.Generator) -> Floats:
 
 
 def _script_warnings(methods: list[str]) -> Iterator[str]:
-    others = [name for name in methods if name not in HOOKS + GROUP_HOOKS]
-    for hook in HOOKS:
+    # A group with no _observe_group() has been refused by now.
+    own, foreign = (GROUP_HOOKS, AGENT_HOOKS) if "_observe_group" in methods else (AGENT_HOOKS, ())
+    hooks, act = own + SHARED_HOOKS, own[0]
+    for hook, instead in zip(foreign, own, strict=False):
+        if hook in methods:
+            yield f"its script has {hook}(), which a group never calls. Use {instead}()."
+    others = [name for name in methods if name not in hooks + foreign]
+    for hook in hooks:
         if hook in methods:
             continue
-        if near := difflib.get_close_matches(hook, others, 1, 0.85 if hook != "_act" else 0.7):
+        if near := difflib.get_close_matches(hook, others, 1, 0.85 if hook != act else 0.7):
             yield f"its script has {near[0]}(), which is never called. Did you mean {hook}()?"
-        elif hook == "_act" and "_act_group" not in methods:
-            yield "its script has no _act(), so its actions do nothing."
+        elif hook == act:
+            yield f"its script has no {act}(), so its actions do nothing."
 
 
 def _differs_by_agent(ids: np.ndarray, values: np.ndarray) -> bool:
     """Whether some value moves, but for each agent within a small range of its own."""
-    widest = np.max([np.ptp(values[ids == agent], axis=0) for agent in np.unique(ids)], axis=0)
+    agents = np.unique(ids)
+    agents = agents[:: -(-len(agents) // MAX_AGENTS_COMPARED)]
+    widest = np.max([np.ptp(values[ids == agent], axis=0) for agent in agents], axis=0)
     return bool(((widest > 0) & (np.ptp(values, axis=0) > 4.0 * widest)).any())
 
 

@@ -14,6 +14,7 @@ from pydantic import (
 
 from gdgym.engine.engine import DEFAULT_TIMEOUT
 from gdgym.engine.launch import Launch
+from gdgym.errors import GdgymError
 from gdgym.learn.settings import (
     Algorithm,
     ImitationSettings,
@@ -135,10 +136,27 @@ class TrainConfig(SceneConfig, BehaviorConfig):
             raise ValueError("all behaviors share one rollout: set rollout_steps under [learning]")
         return behaviors
 
+    @model_validator(mode="after")
+    def _each_behavior_is_whole(self) -> Self:
+        for own in map(self.for_behavior, ["", *self.behaviors]):
+            if own.network.skip and not own.network.shared:
+                raise GdgymError("Under [network], skip needs shared = true.")
+            if own.imitation and not own.imitation.expert:
+                raise GdgymError('Name an expert under [imitation], such as expert = "label".')
+            if own.imitation and own.imitation.demonstrations and self.self_play:
+                raise GdgymError(
+                    "An expert's games would spoil the ratings of [self_play]. Set "
+                    "demonstrations = 0: the policy still imitates its advice."
+                )
+        return self
+
     def for_behavior(self, name: str) -> BehaviorConfig:
         shared = self.model_dump(include={"network", "learning", "imitation"})
         own = self.behaviors.get(name, BehaviorConfig()).model_dump(exclude_unset=True)
-        return BehaviorConfig.model_validate(merge(shared, own))
+        merged = merge(shared, own)
+        if merged.get("imitation", {}).get("expert") == "none":
+            del merged["imitation"]
+        return BehaviorConfig.model_validate(merged)
 
     def launch_for(self, lesson: int) -> Launch:
         """A lesson amends those before it. `params`, which the command line sets, wins over all."""
@@ -149,7 +167,8 @@ class TrainConfig(SceneConfig, BehaviorConfig):
 
     @property
     def imitations(self) -> list[ImitationSettings]:
-        return [own.imitation for own in (self, *self.behaviors.values()) if own.imitation]
+        merged = map(self.for_behavior, ["", *self.behaviors])
+        return [own.imitation for own in merged if own.imitation]
 
     @property
     def step_limit(self) -> int | None:
@@ -166,12 +185,22 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _changes_expert(settings: Mapping[str, Any], imitation: Mapping[str, Any]) -> bool:
+    before = settings.get("imitation")
+    return isinstance(before, Mapping) and imitation.get("expert") not in (
+        None,
+        before.get("expert"),
+    )
+
+
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     """Later layers win, table by table. None means not given."""
     merged: dict[str, Any] = {}
     for layer in layers:
         for key, value in layer.items():
-            if isinstance(value, Mapping) and isinstance(merged.get(key, {}), Mapping):
+            if key == "imitation" and isinstance(value, Mapping) and _changes_expert(merged, value):
+                merged[key] = dict(value)  # One expert's options mean nothing to another.
+            elif isinstance(value, Mapping) and isinstance(merged.get(key, {}), Mapping):
                 merged[key] = merge(merged.get(key, {}), value)
             elif value is not None:
                 merged[key] = value

@@ -56,7 +56,8 @@ def _explain(kind: type[BaseModel], error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return f"The setting {where} is missing."
     if error["type"] == "tuple_type":
-        return f"The setting {where} is {error['input']!r}. Write a list, such as [64, 64]."
+        example = "[{ filters = 16 }]" if place[-1] == "convolutions" else "[64, 64]"
+        return f"The setting {where} is {error['input']!r}. Write a list, such as {example}."
     if error["type"] == "list_type":
         return f"Begin each lesson with [[{where}]], in double brackets."
     if error["type"] != "extra_forbidden":

@@ -48,7 +48,7 @@ class Run:
         self.metrics = Metrics(folder / files.TENSORBOARD, self.state.curves)
         self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
         self._learners: dict[str, Learner] = {}
-        pool = self._restore(start) if start else []
+        pool = self._restore(start, specs) if start else []
         for spec in specs:
             self.learner(spec)
         self.league = config.self_play and League(
@@ -66,7 +66,7 @@ class Run:
     def new_policy(self, spec: BehaviorSpec) -> Policy:
         seed = derive_seed(self.config.seed, "weights", spec.name)
         own = self.config.for_behavior(spec.name)
-        policy = Policy(spec, own.network, seed)
+        policy = Policy(spec, own.network, seed, own.learning.predicted_labels)
         # Without these instructions it is many times slower than 32 bits.
         policy.in_16_bits = own.learning.bfloat16 and torch.cpu._is_avx512_bf16_supported()
         return policy
@@ -133,10 +133,14 @@ class Run:
             return self.config.sample
         return prefers_sampling(self.trials.get(name, {}))
 
-    def _restore(self, start: Checkpoint) -> list[dict[str, Policy]]:
+    def _restore(
+        self, start: Checkpoint, present: Sequence[BehaviorSpec]
+    ) -> list[dict[str, Policy]]:
         """Returns the pool of opponents."""
         pool: list[dict[str, Policy]] = [{} for _ in self.state.league.pool_ratings]
-        for spec in self.state.behaviors:
+        labels = {spec.name: spec.labels for spec in present}  # The scene may have changed them.
+        for stored in self.state.behaviors:
+            spec = stored.model_copy(update={"labels": labels.get(stored.name, stored.labels)})
             arrays = start.arrays[spec.name]
             self.learner(spec).load_arrays(arrays)
             for index, member in enumerate(pool):

@@ -12,6 +12,7 @@ const Driver := preload("../drivers/driver.gd")
 const Moment := preload("../sensors/moment.gd")
 
 const LARGEST_FLOAT32 := 3.4e38
+const ONE: PackedInt32Array = [0]
 
 var agent: RLAgent
 var driver: Driver
@@ -194,7 +195,7 @@ func end(as_terminated: bool) -> void:
 		_take_step_reward()
 		if driver.trains:
 			Moment.number += 1
-			usable = _read(false)
+			_read_last()
 	stopped.emit()
 
 
@@ -214,22 +215,26 @@ func _new_observer() -> Observer:
 
 
 func _read(first: bool) -> bool:
-	return observer.observe(first) and (labels == null or _read_labels(1))
+	return observer.observe(first) and (labels == null or _read_labels(ONE))
 
 
-func _read_labels(rows: int) -> bool:
+func _read_last() -> void:
+	usable = _read(false)
+
+
+func _read_labels(rows: PackedInt32Array) -> bool:
 	if not driver.trains:
 		return true
-	labels.open(rows)
-	_ask_for_labels()
+	labels.open(rows.size())
+	_ask_for_labels(rows)
 	var complete := labels.close()
 	if labels.entries.is_empty():
 		labels = null
 	return complete
 
 
-func _ask_for_labels() -> void:
-	agent._add_labels(labels)
+func _ask_for_labels(_rows: PackedInt32Array) -> void:
+	agent._add_training_labels(labels)
 
 
 func _update_mask() -> void:

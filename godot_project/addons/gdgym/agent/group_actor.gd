@@ -13,11 +13,14 @@ var member_driver: Driver
 var members := PackedInt32Array()
 var everyone := PackedInt32Array()
 var masks := PackedByteArray()
+## Everyone's observations and labels as the episode ended. Empty if the group had left the game.
+var last_readings: Array = []
 ## By member: earned since it was last sent to the trainer, and in the whole episode.
 var rewards := PackedFloat32Array()
 var returns := PackedFloat32Array()
 
 var _memories: Dictionary[int, PackedFloat32Array] = {}
+var _memories_of: Driver
 var _chosen := PackedFloat32Array()
 var _next_row := -1
 
@@ -76,7 +79,7 @@ func rest() -> void:
 
 func begin_decision() -> void:
 	_chosen = PackedFloat32Array()
-	_next_row = 0 if usable else -1
+	_next_row = 0
 
 
 ## Decides for up to `limit` more members, or with 0 for all. Returns whether some are left.
@@ -84,12 +87,15 @@ func decide_members(limit: int) -> bool:
 	if _next_row < 0 or not running or not is_present():
 		_next_row = -1
 		return false
-	if checked_by == 0:
-		_memories.clear()  # They are another model's.
+	if _memories_of != member_driver:
+		_memories_of = member_driver
+		_memories.clear()
 	var last := mini(_next_row + limit, members.size()) if limit > 0 else members.size()
 	for row in range(_next_row, last):
 		_pose_as(row)
 		member_driver.decide([self])
+		if _chosen.size() <= row * actions.idle.size():  # Every choice was forbidden.
+			_chosen.append_array(actions.idle)
 		if memory:
 			_memories[members[row]] = memory
 	_next_row = last if last < members.size() else -1
@@ -112,28 +118,39 @@ func _read(first: bool) -> bool:
 			totals.resize(size)
 			totals.fill(0.0)
 		_memories.clear()
-	members = agent._choose_members().duplicate() if running else everyone
+		last_readings = []
+	members = agent._choose_members().duplicate()
 	if members.is_empty():
 		members = everyone
-	elif running and not _are_in_order(members):
+	elif not _are_in_order(members):
+		members = everyone
 		Problem.report(agent, "must choose its own members, each once and in rising order.")
 		return false
-	return observer.observe_members(members) and (labels == null or _read_labels(members.size()))
+	return observer.observe_members(members) and (labels == null or _read_labels(members))
 
 
-func _ask_for_labels() -> void:
-	agent._label_group(members, labels)
+# A decision may be on its way, or even being observed, and must keep its own rows.
+func _read_last() -> void:
+	last_readings = observer.columns.aside(observer.observe_members.bind(everyone))
+	if labels:
+		last_readings = last_readings + labels.aside(_read_labels.bind(everyone))
+
+
+func _ask_for_labels(rows: PackedInt32Array) -> void:
+	agent._label_group(rows, labels)
 
 
 func _update_mask() -> void:
 	var width := actions.choice_count
 	masks = agent._mask_group(members).duplicate()
-	if masks.is_empty():
-		masks.resize(members.size() * width)
-		masks.fill(1)
-	elif masks.size() != members.size() * width or masks.count(0) + masks.count(1) != masks.size():
+	var size_wanted := members.size() * width
+	if masks and (masks.size() != size_wanted or masks.count(0) + masks.count(1) != size_wanted):
 		usable = false
+		masks.clear()
 		Problem.report(agent, "must return %d zeros or ones a member from _mask_group()." % width)
+	if masks.is_empty():
+		masks.resize(size_wanted)
+		masks.fill(1)
 		return
 	for branch in actions.discrete_slots:
 		var slot := actions.discrete_slots[branch]
@@ -146,7 +163,8 @@ func _update_mask() -> void:
 
 func _pose_as(row: int) -> void:
 	agent.member = members[row]
-	observer.select(row)
+	if usable:
+		observer.select(row)
 	mask.allowed = masks.slice(row * actions.choice_count, (row + 1) * actions.choice_count)
 	if memory:
 		memory = memory.duplicate()

@@ -18,9 +18,11 @@ func describe() -> Array[Dictionary]:
 func observe_members(members: PackedInt32Array) -> bool:
 	columns.open(members.size())
 	_agent._observe_group(members, columns)
-	if columns.close() and columns.entries.is_empty():
+	if not columns.close():
+		return false
+	if columns.entries.is_empty():
 		Problem.report(_agent, "observes nothing. Override _observe_group().")
-	return columns.close() and not columns.entries.is_empty()
+	return not columns.entries.is_empty()
 
 
 func select(row: int) -> void:

@@ -121,7 +121,7 @@ func _check(index: int, value: Variant) -> bool:
 		return true
 	var floats: PackedFloat32Array = value
 	var total := 0.0
-	for number in floats:
+	for number in floats:  # Not RLColumns.sum(): a call here would cost every agent's every step.
 		total += number
 	if is_finite(total):
 		return true

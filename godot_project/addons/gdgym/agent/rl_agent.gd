@@ -143,7 +143,7 @@ func _mask_actions(_mask: RLActionMask) -> void:
 
 ## Override to add labels: facts for the trainer alone, which a policy can be taught to predict, or
 ## an expert can read. They are not part of the model, and a shipped game never asks for them.
-func _add_labels(_labels: RLColumns) -> void:
+func _add_training_labels(_labels: RLColumns) -> void:
 	pass
 
 
@@ -169,9 +169,5 @@ func _reassign() -> void:
 
 
 func _join_session() -> void:
-	_actor = _new_actor()
+	_actor = Session.new_actor(self)
 	Session.current().scheduler.add(_actor)
-
-
-func _new_actor() -> Actor:
-	return Actor.new(self)

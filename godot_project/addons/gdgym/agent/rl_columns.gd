@@ -35,9 +35,9 @@ func add(column: StringName, values: Variant, shape: PackedInt32Array = []) -> v
 	if not (values is PackedFloat32Array or values is PackedByteArray):
 		_refuse('must give %s "%s" as a PackedFloat32Array or a PackedByteArray.', column)
 		return
-	if not _fixed and not _declare(column, values, shape):
-		return
 	var at := readings.size()
+	if not _fixed and at == _names.size() and not _declare(column, values, shape):
+		return
 	if at >= _names.size() or _names[at] != column:
 		_refuse('added %s "%s" out of turn. Always add the same ones, in one order.', column)
 	elif typeof(values) != _types[at] or values.size() != sizes[at] * _rows:
@@ -61,6 +61,18 @@ func open(rows: int) -> void:
 	_rows = rows
 	_usable = true
 	readings = []
+
+
+## For the addon: calls [param fill], which opens and closes the columns, and returns what it added.
+## What was being added meanwhile is left as it was.
+func aside(fill: Callable) -> Array:
+	var held := [readings, _rows, _usable]
+	var complete: bool = fill.call()
+	var added: Array = readings if complete else []
+	readings = held[0]
+	_rows = held[1]
+	_usable = held[2]
+	return added
 
 
 ## For the addon: whether all was added as it should be.

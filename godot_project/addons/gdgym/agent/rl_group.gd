@@ -42,7 +42,7 @@ func _mask_group(_members: PackedInt32Array) -> PackedByteArray:
 	return []
 
 
-## Override to add labels, which only the trainer sees. See [method RLAgent._add_labels].
+## Override to add labels, which only the trainer sees. See [method RLAgent._add_training_labels].
 func _label_group(_members: PackedInt32Array, _labels: RLColumns) -> void:
 	pass
 
@@ -50,7 +50,3 @@ func _label_group(_members: PackedInt32Array, _labels: RLColumns) -> void:
 ## Override to carry out a decision. The values are each member's [member RLAction.values] in turn.
 func _act_group(_members: PackedInt32Array, _values: PackedFloat32Array) -> void:
 	pass
-
-
-func _new_actor() -> Actor:
-	return GroupActor.new(self)

@@ -5,8 +5,6 @@ const GroupActor := preload("../agent/group_actor.gd")
 
 # By actor id: each member's id on the wire, for this episode.
 var _ids_of: Dictionary[int, PackedInt32Array] = {}
-# By actor id: how many of its members are deciding. An action may end another group's episode.
-var _rows_of: Dictionary[int, int] = {}
 var _free_ids := PackedInt32Array()
 var _id_count := 0
 
@@ -15,7 +13,10 @@ func add_end(actor: Actor) -> void:
 	var group := actor as GroupActor
 	if not _ids_of.has(group.id):
 		return
-	_add_members(group, group.everyone)
+	var readings := group.last_readings
+	if readings.size() != _columns.size() + _labels.size():
+		readings = _decision_readings(group).map(_for_everyone.bind(group))
+	_add_members(group, group.everyone, readings)
 	for total in group.returns:
 		_outcomes.append_array([float(group.terminated), total, group.episode_steps])
 	_free_ids.append_array(_ids_of[group.id])
@@ -26,14 +27,14 @@ func add_decision(actor: Actor) -> void:
 	var group := actor as GroupActor
 	if not _ids_of.has(group.id):
 		_ids_of[group.id] = _take_ids(group.size)
-	_add_members(group, group.members)
+	_add_members(group, group.members, _decision_readings(group))
 	_masks.append_array(group.masks)
 	deciding.append(group)
 
 
 func act(values: PackedFloat32Array, at: int) -> int:
 	for group: GroupActor in deciding:
-		var until := at + _rows_of[group.id] * group.actions.idle.size()
+		var until := at + group.members.size() * group.actions.idle.size()
 		group.act_together(values.slice(at, until))
 		at = until
 	deciding.clear()
@@ -51,7 +52,11 @@ func _readings(actor: Actor) -> Array:
 	return actor.observer.columns.readings
 
 
-func _add_members(group: GroupActor, members: PackedInt32Array) -> void:
+func _decision_readings(group: GroupActor) -> Array:
+	return _readings(group) + (group.labels.readings if _labels else [])
+
+
+func _add_members(group: GroupActor, members: PackedInt32Array, readings: Array) -> void:
 	var ids := _ids_of[group.id]
 	var rewards := group.rewards
 	for member in members:
@@ -59,12 +64,9 @@ func _add_members(group: GroupActor, members: PackedInt32Array) -> void:
 		_rewards.append(rewards[member])
 		_sides.append(group.side)
 		rewards[member] = 0.0
-	_rows_of[group.id] = members.size()
-	var readings := _readings(group) + (group.labels.readings if _labels else [])
 	var columns := _columns + _labels
 	for i in columns.size():
-		var whole := group.members.size() == members.size()
-		columns[i].append_array(readings[i] if whole else _for_everyone(readings[i], group))
+		columns[i].append_array(readings[i])
 
 
 # A group that left the game was not observed again. Members that sat out its last decision get

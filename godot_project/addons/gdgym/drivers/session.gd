@@ -46,6 +46,10 @@ static func start(tree: SceneTree) -> Session:
 	return session
 
 
+static func new_actor(agent: RLAgent) -> Actor:
+	return GroupDriver.GroupActor.new(agent) if agent is RLGroup else Actor.new(agent)
+
+
 func _init(tree: SceneTree) -> void:
 	_tree = tree
 	tree.physics_frame.connect(_on_physics_frame)
