@@ -179,7 +179,11 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 	if _blocking:
 		for agent in size:
 			_blockers[agent] = int(_blocking.is_blocking(agent))
-	add_rewards(members, _rewards.earned(world, members, _blockers))
+	var earned := _rewards.earned(world, members, _blockers)
+	if _recall and _rewards.revisit:
+		for row in members.size():
+			earned[row] += _rewards.revisit * _recall.wear(members[row])
+	add_rewards(members, earned)
 	stepped.emit()
 	if not paced:
 		advance()

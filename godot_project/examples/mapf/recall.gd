@@ -18,6 +18,8 @@ const LAGS: PackedInt32Array = [1, 2, 3, 6, 12, 32]
 const LONGEST_WAIT := 64.0
 
 const _PICTURE_OFFSET := Vector2.ONE * World.MARGIN
+# In the trail: the cells above, right of, below and left of the agent.
+const _TRAIL_SIDES: PackedInt32Array = [31, 41, 49, 39]
 
 var _world: World
 var _sight: Sight
@@ -63,6 +65,13 @@ func update() -> void:
 			_records[agent] = Vector3(record.x, record.y, now)
 
 
+## How worn the agent's trail is where it stands, from 0 to 1. 0 once it has been on its goal.
+func wear(agent: int) -> float:
+	if _records[agent].x == 0.0:
+		return 0.0
+	return _trails[agent].get_pixelv(_world.places[agent] + _PICTURE_OFFSET).r
+
+
 ## Call after the sight has observed, which turns the agents.
 func observe(agents: PackedInt32Array, observations: RLColumns) -> void:
 	var places := _world.places
@@ -74,18 +83,31 @@ func observe(agents: PackedInt32Array, observations: RLColumns) -> void:
 	var trails := PackedByteArray()
 	var echoes := PackedByteArray()
 	var pasts := PackedVector2Array()
+	var freshest := PackedVector4Array()
+	var occupants := _world.occupants
+	var offsets := _world.offsets
 	for agent in agents:
 		var place := places[agent]
 		var turn := turns[agent]
-		trails.append_array(_trail_lens.cut(_trails[agent], place, turn))
+		var trail := _trail_lens.cut(_trails[agent], place, turn)
+		trails.append_array(trail)
 		echoes.append_array(_echo_lens.cut(_crowd_before, place, turn))
 		var to_window := Lens.TURNS[turn].translated_local(-place)
 		for then in earlier:
 			pasts.append(to_window * then[agent])
+		var cell := _world.cells[agent]
+		var worn := Vector4()
+		for side in 4:
+			var is_wall := occupants[cell + offsets[(side + turn) % 4 + 1]] == World.WALL
+			worn[side] = 256 if is_wall else trail[_TRAIL_SIDES[side]]
+		var least := worn[worn.min_axis_index()]
+		# 1 for each of the least visited ways. A network is slow to find that in the trail itself.
+		freshest.append(Vector4.ONE - (worn - Vector4.ONE * least).sign())
 		var record := _records[agent]
 		var setback := maxf(place.distance_to(_world.goals[agent]) - record.x, 0.0)
 		pasts.append(Vector2(setback, float(_world.outcomes[agent] == World.Outcome.COLLIDED)))
 		pasts.append(Vector2(now - record.y, 4.0 * (now - record.z)).minf(LONGEST_WAIT))
 	observations.add(&"trail", trails, TRAIL_SHAPE)
 	observations.add(&"echo", echoes, ECHO_SHAPE)
+	observations.add(&"freshest", freshest.to_byte_array().to_float32_array())
 	observations.add(&"past", pasts.to_byte_array().to_float32_array())

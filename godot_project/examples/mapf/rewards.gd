@@ -8,6 +8,8 @@ var collision := RLParams.get_float("collision_reward", -2.0)
 var wait := RLParams.get_float("wait_reward", -0.5)
 var blocking := RLParams.get_float("blocking_reward", -2.0)
 var finish := RLParams.get_float("finish_reward", 20.0)
+## Not in the paper. Times the wear of its own trail, for an agent that has yet to find its goal.
+var revisit := RLParams.get_float("revisit_reward", 0.0)
 
 
 ## What each of the agents earned by the latest step. `blockers` has 1 for each agent in the way.
