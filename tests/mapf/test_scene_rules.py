@@ -159,6 +159,21 @@ def test_the_trail_counts_an_agents_own_visits(plain):
     assert marks(plain.seen("trail", 1)) == pytest.approx(once, abs=1)
 
 
+def test_the_freshest_ways_are_the_open_ones_least_visited(plain, turned):
+    world = field(9, ((3, 4), (8, 4)), walls=[(4, 3)])
+    assert plain.begin(world).seen("freshest").tolist() == [1, 1, 1, 1]
+    assert plain.step("E").seen("freshest").tolist() == [0, 1, 1, 0]
+    # The cell to the south has now been left twice, and the other two once.
+    assert plain.walk(*"EWSNSN").seen("freshest").tolist() == [0, 1, 0, 1]
+    assert turned.begin(world).step("N").seen("freshest").tolist() == [1, 1, 0, 0]
+
+
+def test_a_revisit_costs_until_the_goal_has_been_found(plain):
+    plain.begin(field(9, ((0, 0), (2, 0)), ((0, 8), (8, 8))), revisit_reward=-1)
+    rewards = [plain.step(move + ".").rewards[0] for move in "EWEEW"]
+    assert rewards == pytest.approx([-0.3, -0.6, -0.6, -0.3, -0.3], abs=0.005)
+
+
 def test_the_echo_is_where_everyone_stood_a_step_ago(plain):
     others = ((14, 10), (0, 1)), ((9, 8), (0, 2)), ((7, 10), (0, 3))
     plain.begin(field(20, ((10, 10), (0, 0)), *others)).step("ESNE")
