@@ -1,5 +1,8 @@
 """Each shipped policy's score, in the engine."""
 
+import math
+
+import onnx
 import pytest
 
 from gdgym.engine import bundled
@@ -11,6 +14,19 @@ def test_an_example_holds_a_copy_of_its_shipped_models(name):
         return {path.name: path.read_bytes() for path in folder.glob("*.onnx")}
 
     assert models(bundled.PROJECT / "examples" / name) == models(bundled.MODELS / name) != {}
+
+
+def test_primal_is_small_enough_for_a_game():
+    graph = onnx.load(bundled.MODELS / "mapf/primal.onnx").graph
+    weights = {tensor.name: math.prod(tensor.dims) for tensor in graph.initializer}
+    assert "Conv" not in {node.op_type for node in graph.node}
+    assert 0 < sum(weights[n.input[1]] for n in graph.node if n.op_type == "Gemm") <= 300_000
+
+
+def test_primal_solves_worlds_in_the_engine(cli):
+    params = ["--param", "size=20", "--param", "agents=16", "--param", "density=0.15"]
+    stats = cli("eval", "mapf", *params, "--steps", 15000, "--seed", 4242, "--json").json["stats"]
+    assert stats["solved"] >= 0.85 * stats["worlds"] > 10
 
 
 def test_the_maze_is_remembered(cli):
