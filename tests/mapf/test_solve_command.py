@@ -1,7 +1,7 @@
 import pytest
 from drawings import draw, write_files
 
-from gdgym.mapf.solver_names import POLICY, SOLVERS
+from gdgym.mapf.solver_names import PRIMAL, SOLVERS
 
 BEND = draw("... ##. ...", [0], [6])
 CORRIDOR = draw("....", [0, 3], [3, 0])
@@ -17,7 +17,7 @@ def solve(cli, tmp_path):
     return solve
 
 
-@pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {POLICY, "orca"}))
+@pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {PRIMAL, "orca"}))
 def test_paths_are_by_agent_then_time_then_x_and_y(solve, solver):
     found = solve(BEND, solver, "--max-steps", 6).json
     assert found["paths"] == [[[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2]]]

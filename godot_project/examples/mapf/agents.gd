@@ -180,6 +180,8 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 		for agent in size:
 			_blockers[agent] = int(_blocking.is_blocking(agent))
 	add_rewards(members, _rewards.earned(world, members, _blockers))
+	if _given:
+		RLMessages.send("cells", world.layout.cells_of(world.places).to_byte_array())
 	stepped.emit()
 	if not paced:
 		advance()

@@ -92,5 +92,5 @@ func _make_grid() -> void:
 	_grid.update()
 	var cell := layout.walls.find(layout.WALL)
 	while cell >= 0:
-		_grid.set_point_solid(_world.place_of(cell))
+		_grid.set_point_solid(layout.place_of(cell))
 		cell = layout.walls.find(layout.WALL, cell + 1)

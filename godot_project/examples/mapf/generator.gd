@@ -3,6 +3,7 @@ extends RefCounted
 
 const Checks := preload("checks.gd")
 const Layout := preload("layout.gd")
+const Maze := preload("maze.gd")
 
 ## How many are asked for. A random world has fewer if they would crowd it.
 var agents: int
@@ -12,6 +13,7 @@ var _wall_seed := RLParams.get_int("wall_seed", 0)
 var _seed := _wall_seed if _wall_seed else randi()
 var _density := RLParams.get_float("density", 0.15)
 var _peak := RLParams.get_float("density_peak", -1.0)
+var _is_maze := RLParams.get_string("walls", "random", ["random", "maze"]) == "maze"
 var _crowding := RLParams.get_float("crowding", 1.0)
 
 
@@ -54,6 +56,9 @@ func _scatter_walls() -> Layout:
 	var layout := Layout.new()
 	layout.width = _side
 	layout.height = _side
+	if _is_maze:
+		layout.walls = Maze.walls(_side, density, random)
+		return layout
 	var walls := layout.walls
 	walls.resize(_side * _side)
 	for cell in walls.size():

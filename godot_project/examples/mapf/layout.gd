@@ -34,6 +34,17 @@ func read_bytes(bytes: PackedByteArray) -> void:
 	walls = bytes.slice(12 + 2 * span)
 
 
+func cells_of(places: PackedVector2Array) -> PackedInt32Array:
+	var cells := PackedInt32Array()
+	for place in places:
+		cells.append(int(place.y) * width + int(place.x))
+	return cells
+
+
+func place_of(cell: int) -> Vector2:
+	return Vector2(cell % width, floori(cell / float(width)))
+
+
 ## It shares these walls.
 func without_agents() -> Layout:
 	var layout := Layout.new()

@@ -57,8 +57,8 @@ func _init(from: Layout) -> void:
 		occupants[cell] = FREE
 		cell = walls.find(0, cell + 1)
 	for agent in layout.starts.size():
-		places.append(place_of(layout.starts[agent]))
-		goals.append(place_of(layout.goals[agent]))
+		places.append(layout.place_of(layout.starts[agent]))
+		goals.append(layout.place_of(layout.goals[agent]))
 		cells.append(cell_at(places[agent]))
 		occupants[cells[agent]] = agent
 	places_before = places.duplicate()
@@ -136,7 +136,3 @@ func _enter(agent: int, move: int) -> void:
 	places[agent] += DIRECTIONS[move]
 	outcomes[agent] = Outcome.MOVED
 	movers.append(agent)
-
-
-func place_of(map_cell: int) -> Vector2:
-	return Vector2(map_cell % layout.width, floori(map_cell / float(layout.width)))

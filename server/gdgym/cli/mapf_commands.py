@@ -7,7 +7,7 @@ from typing import Any
 
 from gdgym.cli.shared import Result, check_model
 from gdgym.errors import GdgymError
-from gdgym.mapf.solver_names import POLICY, SOLVERS
+from gdgym.mapf.solver_names import PRIMAL, SOLVERS
 
 
 def run_mapf(args: Namespace) -> Result:
@@ -19,7 +19,7 @@ def _given(args: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _check_options(args: Namespace, solvers: Collection[str]) -> None:
-    for option, solver in (("model", POLICY), ("inflation", "odrm")):
+    for option, solver in (("model", PRIMAL), ("inflation", "odrm")):
         if _given(args, option) and solver not in solvers:
             raise GdgymError(f"--{option} is only for --solver {solver}. Leave it out.")
     if args.model:

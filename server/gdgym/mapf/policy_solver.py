@@ -6,35 +6,49 @@ from typing import Self
 
 import numpy as np
 
-from gdgym.bridge.frames import Block
 from gdgym.engine.bundled import MODELS
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
+from gdgym.engine.launch import Launch
 from gdgym.errors import GdgymError
 from gdgym.learn.model_file import ModelFile
 from gdgym.learn.player import Player
 from gdgym.mapf import scene
 from gdgym.mapf.instance import Instance, Limits, Paths
+from gdgym.mapf.solver_names import GUIDED, PRIMAL, SHIELD
 
-SHIPPED_MODEL = MODELS / scene.EXAMPLE / "primal.onnx"
 NO_LIMIT = 1 << 30
+MARGIN = 5
+
+
+def shipped_model(solver: str) -> Path:
+    return MODELS / scene.EXAMPLE / f"{solver}.onnx"
 
 
 class PolicySolver:
-    def __init__(self, model: Path | None = None, godot: Path | None = None) -> None:
-        self._model = ModelFile.open(model or SHIPPED_MODEL)
-        observed = {entry.name for entry in self._model.card.behavior.observations}
-        params = {
-            "turn": "turned_window" in observed,
-            "remember": "trail" in observed,
-            "blocking": False,  # It only sets rewards.
-            "max_steps": NO_LIMIT,
-            "size": 4,  # Of the random world that a problem replaces.
-        }
-        texts = {name: str(value) for name, value in params.items()}
-        self._engine = Engine(
-            prepare_game(scene.EXAMPLE, godot), {"arenas": 1, "params": {**texts}}
-        )
+    """`solver` is one of SCENE_SOLVERS. With no `model` it has the shipped one."""
+
+    def __init__(self, solver: str, model: Path | None = None, godot: Path | None = None) -> None:
+        self._solver = solver
+        self._model = None
+        # The size is that of the random world which a problem replaces.
+        params: dict[str, object] = {"max_steps": NO_LIMIT, "size": 4}
+        if solver != SHIELD:
+            self._model = ModelFile.open(model or shipped_model(solver))
+            behavior = self._model.card.behavior
+            if behavior.name != solver:
+                raise GdgymError(
+                    f'{model} is a model of "{behavior.name}", and the solver is "{solver}". '
+                    "Name another model or another solver."
+                )
+        if solver == PRIMAL:
+            observed = {entry.name for entry in behavior.observations}
+            params |= {"turn": "turned_window" in observed, "remember": "trail" in observed}
+            params["blocking"] = False  # It only sets rewards.
+        else:
+            params |= {"policy": GUIDED, "shield_alone": solver == SHIELD}
+        launch: Launch = {"arenas": 1, "params": {k: str(value) for k, value in params.items()}}
+        self._engine = Engine(prepare_game(scene.EXAMPLE, godot), launch)
 
     def __enter__(self) -> Self:
         return self
@@ -44,26 +58,29 @@ class PolicySolver:
 
     def solve(self, instance: Instance, limits: Limits, seed: int) -> Paths:
         """Plays until all agents are on their goals, or a limit is reached."""
-        needed = (instance.walls.shape[0] + 10) * (instance.width + 10) * instance.agents
+        height, width = instance.walls.shape
+        bytes_per_cell = 1 if self._solver == PRIMAL else 4  # A trail, or a distance map.
+        needed = bytes_per_cell * (height + 2 * MARGIN) * (width + 2 * MARGIN) * instance.agents
         if needed > limits.megabytes << 20:
             raise GdgymError(
-                f"The agents' trails need {needed >> 20:,} MB, and the limit is "
+                f"The agents' own maps need {needed >> 20:,} MB, and the limit is "
                 f"{limits.megabytes:,}. Use fewer agents, or raise --megabytes."
             )
-        engine, player = self._engine, Player(self._model, np.random.default_rng(seed))
+        engine = self._engine
+        player = self._model and Player(self._model, np.random.default_rng(seed))
         engine.reset({"seed": seed})
         engine.send(scene.play(instance))
-        engine.act([np.zeros((self._block().deciding, 1), np.float32)])
+        self._step(None)
         deadline = time.monotonic() + limits.seconds
-        block = self._block()
-        paths = [scene.States.of(block).cells[block.ended :]]
+        paths = [instance.starts]
         while len(paths) <= limits.steps and time.monotonic() < deadline:
             if np.array_equal(paths[-1], instance.goals):
                 break
-            engine.act([player.decide(block)])
-            block = self._block()
-            paths.append(scene.States.of(block).cells[: instance.agents])
+            self._step(player)
+            paths.append(scene.read_cells(engine.messages()))
         return np.stack(paths)
 
-    def _block(self) -> Block:
-        return self._engine.frame()[0]
+    def _step(self, player: Player | None) -> None:
+        (block,) = self._engine.frame()
+        still = np.zeros((block.deciding, block.spec.action_width), np.float32)
+        self._engine.act([player.decide(block) if player else still])

@@ -1,5 +1,6 @@
 """How the `mapf` scene and the server speak of a problem, its agents and their moves."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ def read_world(message: Message) -> tuple[int, Instance]:
     starts, goals = np.frombuffer(message.content, "<i4", 2 * agents, 16).reshape(2, -1).copy()
     walls = np.frombuffer(message.content, np.uint8, offset=16 + 8 * agents)
     return number, Instance(walls.reshape(height, width) == WALL, starts, goals)
+
+
+def read_cells(messages: Sequence[Message]) -> Cells:
+    """Where everyone stands after a step of a problem that was given with `play`."""
+    (content,) = (message.content for message in messages if message.topic == "cells")
+    return np.frombuffer(content, "<i4")
 
 
 def demonstrate(world: int) -> Message:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gdgym.mapf.instance import Limits
 from gdgym.mapf.movingai import read_instance
-from gdgym.mapf.solver_names import POLICY
+from gdgym.mapf.solver_names import SCENE_SOLVERS
 from gdgym.mapf.solvers import SolverSettings, open_solver
 
 
@@ -40,7 +40,7 @@ def solve_files(
     instance = read_instance(map_file, scenario, agents)
     limits = Limits(
         # A policy does not search: its time only says how many steps it has played.
-        seconds or (math.inf if settings.name == POLICY else Limits.seconds),
+        seconds or (math.inf if settings.name in SCENE_SOLVERS else Limits.seconds),
         megabytes or Limits.megabytes,
         max_steps or Limits.steps,
     )

@@ -13,7 +13,7 @@ from gdgym.mapf.planners.odrm import odrm
 from gdgym.mapf.planners.orca import orca
 from gdgym.mapf.planners.pibt import pibt
 from gdgym.mapf.planners.warm_up import WARM_UP, WARM_UP_LIMITS
-from gdgym.mapf.solver_names import POLICY
+from gdgym.mapf.solver_names import PRIMAL, SCENE_SOLVERS
 from gdgym.mapf.validate import Verdict, validate
 
 Plan = Callable[[Instance, Limits, int], Paths | None]
@@ -76,12 +76,12 @@ class Solver:
 @contextmanager
 def open_solver(settings: SolverSettings) -> Iterator[Solver]:
     """Starts the engine or compiles the planner, so that neither counts as solving."""
-    if settings.name == POLICY:
+    if settings.name in SCENE_SOLVERS:
         from gdgym.mapf.policy_solver import PolicySolver
 
-        with PolicySolver(settings.model, settings.godot) as policy:
+        with PolicySolver(settings.name, settings.model, settings.godot) as policy:
             policy.solve(WARM_UP, WARM_UP_LIMITS, 0)
-            yield Solver(policy.solve, sequential=True)
+            yield Solver(policy.solve, sequential=settings.name == PRIMAL)
         return
     planners: dict[str, Plan] = {
         "odrm": lambda instance, limits, _: odrm(instance, limits, settings.inflation),

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 
 from gdgym.mapf.bench.protocol import Cell
 from gdgym.mapf.bench.scores import PUBLISHED, Rates, Score, all_rates, by_density
-from gdgym.mapf.solver_names import POLICY
+from gdgym.mapf.solver_names import PRIMAL
 
 _STYLES = {
     PUBLISHED: ("#444444", "x"),
-    POLICY: ("#d55e00", "o"),
+    PRIMAL: ("#d55e00", "o"),
     "odrm": ("#cc79a7", "v"),
     "cbs": ("#e69f00", "^"),
     "pibt": ("#56b4e9", "D"),
@@ -94,7 +94,7 @@ def _panels(
 def _line(name: str) -> dict[str, Any]:
     """The two PRIMALs stand out from the planners."""
     colour, marker = _STYLES[name]
-    bold = name in (PUBLISHED, POLICY)
+    bold = name in (PUBLISHED, PRIMAL)
     return {
         "color": colour,
         "marker": marker,

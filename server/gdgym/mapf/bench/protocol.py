@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gdgym.mapf.solver_names import POLICY
+from gdgym.mapf.solver_names import SCENE_SOLVERS
 
 LARGEST_TEAMS = {10: 32, 20: 128, 40: 512, 80: 1024, 160: 1024}
 """By the side of the map."""
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
         return {80: 384, 160: 512}.get(self.size, 256) - 1
 
     def instances(self, solver: str) -> int:
-        return 10 if solver == POLICY and self.agents <= 128 else 3
+        return 10 if solver in SCENE_SOLVERS and self.agents <= 128 else 3
 
 
 CELLS = tuple(

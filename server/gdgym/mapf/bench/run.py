@@ -17,7 +17,7 @@ from gdgym.mapf.bench.tables import write_report
 from gdgym.mapf.bench.trial import Trial
 from gdgym.mapf.bench.workers import run_trials
 from gdgym.mapf.instance import Limits
-from gdgym.mapf.solver_names import POLICY, SOLVERS
+from gdgym.mapf.solver_names import PRIMAL, SOLVERS
 from gdgym.mapf.solvers import SolverSettings
 from gdgym.runs.config import core_count
 from gdgym.runs.folder import RUNS, write_whole
@@ -107,13 +107,13 @@ def bench(settings: BenchSettings, show: Callable[[int, int], None]) -> Findings
 
 def _setup(solver: str, data: str, settings: BenchSettings) -> Setup:
     setup = Setup(solver=solver, data=data, seed=settings.seed, version=gdgym.__version__)
-    if solver != POLICY:
+    if solver != PRIMAL:
         inflation = settings.inflation if solver == "odrm" else None
         limits = {"seconds": settings.seconds, "megabytes": settings.megabytes}
         return setup.model_copy(update={**limits, "inflation": inflation})
-    from gdgym.mapf.policy_solver import SHIPPED_MODEL
+    from gdgym.mapf.policy_solver import shipped_model
 
-    model = settings.model or SHIPPED_MODEL
+    model = settings.model or shipped_model(solver)
     if not model.is_file():
         raise GdgymError(f"There is no policy at {model}. Name one with --model.")
     return setup.model_copy(update={"model": content_hash([model])})

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from gdgym.mapf.bench.protocol import DENSITIES, Cell
 from gdgym.mapf.bench.results import Record, Setup
-from gdgym.mapf.solver_names import POLICY
+from gdgym.mapf.solver_names import PRIMAL
 
 PUBLISHED = "PRIMAL, published"
 
@@ -56,8 +56,8 @@ def all_rates(scores: Mapping[str, Score], published: Rates) -> dict[str, Rates]
 
 def shared_stretches(scores: Mapping[str, Score]) -> dict[str, dict[tuple[Cell, int], float]]:
     """Those of the policy and of LaCAM, on the instances that both solve."""
-    pair = {name: scores[name].stretches() for name in (POLICY, "lacam") if name in scores}
+    pair = {name: scores[name].stretches() for name in (PRIMAL, "lacam") if name in scores}
     if len(pair) < 2:
         return {}
-    both = pair[POLICY].keys() & pair["lacam"].keys()
+    both = pair[PRIMAL].keys() & pair["lacam"].keys()
     return {name: {key: own[key] for key in sorted(both)} for name, own in pair.items()}
