@@ -1,7 +1,7 @@
 import pytest
 from drawings import draw, write_files
 
-from gdgym.mapf.solver_names import PRIMAL, SOLVERS
+from gdgym.mapf.solver_names import POLICIES, SOLVERS
 
 BEND = draw("... ##. ...", [0], [6])
 CORRIDOR = draw("....", [0, 3], [3, 0])
@@ -17,7 +17,7 @@ def solve(cli, tmp_path):
     return solve
 
 
-@pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {PRIMAL, "orca"}))
+@pytest.mark.parametrize("solver", sorted(set(SOLVERS) - {*POLICIES, "orca"}))
 def test_paths_are_by_agent_then_time_then_x_and_y(solve, solver):
     found = solve(BEND, solver, "--max-steps", 6).json
     assert found["paths"] == [[[0, 0], [1, 0], [2, 0], [2, 1], [2, 2], [1, 2], [0, 2]]]
@@ -46,6 +46,7 @@ def test_a_long_plan_counts_unless_a_limit_is_given(solve):
 def test_mistakes_are_errors(solve, capsys):
     assert "line 2: the start (1, 0) is in a wall" in solve(draw(".#", [1], [0]), "pibt").error
     assert "only for --solver odrm" in solve(BEND, "cbs", "--inflation", 2).error
+    assert "only for --solver primal or guided" in solve(BEND, "shield", "--model", "a").error
     assert "is not a model file" in solve(BEND, "primal", "--model", "none.onnx").error
     with pytest.raises(SystemExit):
         solve(BEND, "pibt", "--seconds", "nan")

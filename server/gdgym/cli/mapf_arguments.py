@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from gdgym.cli.values import between, path
-from gdgym.mapf.bench.protocol import DENSITIES, INFLATION, LARGEST_TEAMS, SECONDS, TEAMS
+from gdgym.mapf.bench.protocol import DENSITIES, INFLATION, LARGEST_TEAMS, SECONDS
 from gdgym.mapf.solver_names import SOLVERS
 
 
@@ -17,21 +17,24 @@ def add_solve_options(parser: ArgumentParser) -> None:
         "--max-steps",
         type=between(int, 1, 1_000_000),
         metavar="N",
-        help="a longer plan is no solution; without it, primal, pibt and orca stop at 1,000",
+        help="a longer plan is no solution; without it, solvers that do not search stop at 1,000",
     )
-    _add_solver_options(parser, "10, and none for primal", 1)
+    _add_solver_options(parser, "10, and none for primal, guided and shield", 1)
 
 
 def add_bench_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "data", nargs="?", type=path, metavar="DATA", help="a folder of worlds; none generates them"
+        "data",
+        nargs="?",
+        type=path,
+        metavar="DATA",
+        help="a folder of PRIMAL's or POGEMA's worlds; none generates PRIMAL's kind",
     )
     for option, name, kind, choices in (
         ("--solver", "solvers", str.lower, SOLVERS),
         ("--sizes", "sizes", int, tuple(LARGEST_TEAMS)),
         ("--densities", "densities", float, DENSITIES),
-        ("--teams", "teams", int, TEAMS),
     ):
         add(
             option,
@@ -43,15 +46,34 @@ def add_bench_options(parser: ArgumentParser) -> None:
             metavar=name[0].upper(),
             help=f"any of {' '.join(map(str, choices))} (default: all)",
         )
-    add("--instances", type=between(int, 1, 1000), metavar="N", help="per cell (default: 3 or 10)")
+    add(
+        "--teams",
+        type=int,
+        nargs="+",
+        action="extend",
+        metavar="T",
+        help="any of 4 8 16 ... 1024, or for POGEMA of 8 16 24 32 48 64 (default: all)",
+    )
+    add(
+        "--instances",
+        type=between(int, 1, 1000),
+        metavar="N",
+        help="per cell (default: 3 or 10, and all for POGEMA)",
+    )
     add("--out", type=path, metavar="DIR", help="adds to what is there (default: runs/mapf_bench)")
     add("--jobs", type=between(int, 1, 60), metavar="N", help="processes (default: one per core)")
-    _add_solver_options(parser, f"{SECONDS:g}; never for primal", INFLATION)
+    _add_solver_options(parser, f"{SECONDS:g}; never for primal, guided and shield", INFLATION)
 
 
 def _add_solver_options(parser: ArgumentParser, seconds: str, inflation: float) -> None:
     add = parser.add_argument
-    add("--model", type=path, metavar="FILE", help="primal's .onnx file (default: the shipped one)")
+    add(
+        "--model",
+        type=path,
+        action="append",
+        metavar="FILE",
+        help="an .onnx file of primal or guided, once for each (default: the shipped ones)",
+    )
     for option, kind, metavar, text in (
         ("--seconds", between(float, 0.001, 1_000_000), "S", f"time limit (default: {seconds})"),
         ("--megabytes", between(int, 1, 1_000_000), "N", "a planner's memory (default: 2,048)"),

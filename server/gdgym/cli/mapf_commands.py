@@ -3,11 +3,13 @@
 from argparse import Namespace
 from collections.abc import Collection
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from gdgym.cli.shared import Result, check_model
 from gdgym.errors import GdgymError
-from gdgym.mapf.solver_names import PRIMAL, SOLVERS
+from gdgym.mapf.policy_models import choose_models
+from gdgym.mapf.solver_names import POLICIES, SOLVERS
 
 
 def run_mapf(args: Namespace) -> Result:
@@ -19,11 +21,13 @@ def _given(args: Namespace, *names: str) -> dict[str, Any]:
 
 
 def _check_options(args: Namespace, solvers: Collection[str]) -> None:
-    for option, solver in (("model", PRIMAL), ("inflation", "odrm")):
-        if _given(args, option) and solver not in solvers:
-            raise GdgymError(f"--{option} is only for --solver {solver}. Leave it out.")
-    if args.model:
-        check_model(args.model)
+    for option, users in (("model", POLICIES), ("inflation", ("odrm",))):
+        if _given(args, option) and set(users).isdisjoint(solvers):
+            raise GdgymError(f"--{option} is only for --solver {' or '.join(users)}. Leave it out.")
+
+
+def _models(args: Namespace, solvers: Collection[str]) -> dict[str, Path]:
+    return choose_models([check_model(path) for path in args.model or ()], solvers)
 
 
 def _solve(args: Namespace) -> Result:
@@ -31,7 +35,8 @@ def _solve(args: Namespace) -> Result:
     from gdgym.mapf.solvers import SolverSettings
 
     _check_options(args, [args.solver])
-    settings = SolverSettings(args.solver, **_given(args, "inflation", "model", "godot"))
+    model = _models(args, [args.solver]).get(args.solver)
+    settings = SolverSettings(args.solver, model=model, **_given(args, "inflation", "godot"))
     limits = _given(args, "max_steps", "seconds", "megabytes", "seed")
     found = solve_files(args.map, args.scen, args.agents, settings, **limits)
     if not found.solved:
@@ -44,15 +49,13 @@ def _solve(args: Namespace) -> Result:
 
 def _bench(args: Namespace) -> Result:
     from gdgym.cli.progress import ProgressDisplay
-    from gdgym.mapf.bench.run import BenchSettings, bench
-    from gdgym.mapf.bench.tables import success_table
+    from gdgym.mapf.bench.run import bench
+    from gdgym.mapf.bench.settings import BenchSettings
 
-    _check_options(args, args.solvers or SOLVERS)
-    settings = BenchSettings(**_given(args, *(field.name for field in fields(BenchSettings))))
+    solvers = args.solvers or SOLVERS
+    _check_options(args, solvers)
+    options = (field.name for field in fields(BenchSettings) if field.name != "models")
+    settings = BenchSettings(models=_models(args, solvers), **_given(args, *options))
     with ProgressDisplay() as display:
         found = bench(settings, lambda n, of: display.update(n / of, f"{n:,} of {of:,} trials"))
-    lines = ["Mean success over cells, %", success_table(found.scores, found.published)]
-    for name, score in found.scores.items():
-        if score.invalid:
-            lines.append(f"Warning: {score.invalid} of {name}'s plans broke a rule, and failed.")
-    return found.as_json(), "\n".join([*lines, f"Tables and plots: {found.report}"])
+    return found.as_json(), f"{found.report.summary()}\nThe full report: {found.file}"

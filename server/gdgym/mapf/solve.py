@@ -39,7 +39,7 @@ def solve_files(
 ) -> Solution:
     instance = read_instance(map_file, scenario, agents)
     limits = Limits(
-        # A policy does not search: its time only says how many steps it has played.
+        # The scene does not search: its time only says how many steps it has played.
         seconds or (math.inf if settings.name in SCENE_SOLVERS else Limits.seconds),
         megabytes or Limits.megabytes,
         max_steps or Limits.steps,

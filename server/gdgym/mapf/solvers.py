@@ -26,7 +26,7 @@ class SolverSettings:
     inflation: float = 1.0
     """For odrm."""
     model: Path | None = None
-    """For the policy. None is the shipped one."""
+    """For a policy. None is the shipped one."""
     godot: Path | None = None
 
 

@@ -1,1 +1,1 @@
-"""PRIMAL's test: every solver on 144 kinds of world, beside the published results."""
+"""Every solver on PRIMAL's or POGEMA's test, beside the published results."""

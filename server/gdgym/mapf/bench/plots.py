@@ -10,11 +10,13 @@ from matplotlib.figure import Figure
 
 from gdgym.mapf.bench.protocol import Cell
 from gdgym.mapf.bench.scores import PUBLISHED, Rates, Score, all_rates, by_density
-from gdgym.mapf.solver_names import PRIMAL
+from gdgym.mapf.solver_names import GUIDED, POLICIES, PRIMAL, SHIELD
 
 _STYLES = {
     PUBLISHED: ("#444444", "x"),
     PRIMAL: ("#d55e00", "o"),
+    GUIDED: ("#332288", "*"),
+    SHIELD: ("#999999", "h"),
     "odrm": ("#cc79a7", "v"),
     "cbs": ("#e69f00", "^"),
     "pibt": ("#56b4e9", "D"),
@@ -44,7 +46,7 @@ def _cell_means(values: Mapping[tuple[Cell, int], float]) -> dict[Cell, float]:
 
 
 def _bars(rates: Series) -> Figure:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    figure = Figure(figsize=(max(10, 1.4 * len(rates)), 3.8), layout="constrained")
     axes = figure.add_subplot()
     width = 0.84 / len(rates)
     for slot, (name, own) in enumerate(rates.items()):
@@ -74,7 +76,7 @@ def _panels(
         for axes, density in zip(row, densities, strict=True):
             panel = [cell for cell in cells if (cell.size, cell.density) == (size, density)]
             for slot, (name, values) in enumerate(series.items()):
-                shift = 0.05 * (slot - (len(series) - 1) / 2)  # Or equal lines hide one another.
+                shift = 0.04 * (slot - (len(series) - 1) / 2)  # Or equal lines hide one another.
                 points = [values.get(cell, float("nan")) for cell in panel]
                 axes.plot(np.arange(len(panel)) + shift, points, label=name, **_line(name))
             axes.set_xticks(range(len(panel)), [cell.agents for cell in panel], fontsize=8)
@@ -84,7 +86,7 @@ def _panels(
             axes.spines[["top", "right"]].set_visible(False)
     for axes in grid[-1]:
         axes.set_xlabel("Agents")
-    columns = len(series) if len(densities) > 2 else 4
+    columns = len(series) if len(densities) > 3 else 4
     figure.legend(
         handles=grid[0, 0].lines, loc="outside upper center", ncols=columns, frameon=False
     )
@@ -92,15 +94,15 @@ def _panels(
 
 
 def _line(name: str) -> dict[str, Any]:
-    """The two PRIMALs stand out from the planners."""
+    """The learned policies stand out from the planners."""
     colour, marker = _STYLES[name]
-    bold = name in (PUBLISHED, PRIMAL)
+    bold = name in (PUBLISHED, *POLICIES)
     return {
         "color": colour,
         "marker": marker,
-        "markersize": 5 if bold else 3.5,
-        "linewidth": 2 if bold else 1,
-        "linestyle": "--" if name == PUBLISHED else "-",
+        "markersize": (5 if bold else 3.5) * (1.7 if marker == "*" else 1),
+        "linewidth": 2 if bold or name == SHIELD else 1,  # Thin dots would vanish.
+        "linestyle": {PUBLISHED: "--", SHIELD: ":"}.get(name, "-"),
         "zorder": 3 if bold else 2,
     }
 

@@ -7,7 +7,10 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
+from gdgym.mapf.bench.pogema_rules import PogemaCell
 from gdgym.mapf.bench.protocol import Cell
+
+AnyCell = Cell | PogemaCell
 
 
 class Setup(BaseModel, frozen=True):
@@ -26,7 +29,7 @@ class Setup(BaseModel, frozen=True):
 
 class Record(BaseModel, frozen=True):
     setup: Setup
-    cell: Cell
+    cell: AnyCell
     index: int
     solved: bool
     reason: str | None
@@ -36,6 +39,8 @@ class Record(BaseModel, frozen=True):
     sum_of_costs: int | None = None
     shortest: int | None = None
     """The sum of each agent's shortest distance. The last three need a plan to the goals."""
+    pogema_cost: int | None = None
+    """In POGEMA's test, its sum of costs, which unsolved runs have too."""
 
 
 class Results:
@@ -58,7 +63,7 @@ class Results:
         """Each setup's records, one to an instance. The setup that started last comes last."""
         with self.lock:
             lines = self._file.read_bytes().splitlines()
-        found: dict[Setup, dict[tuple[Cell, int], Record]] = {}
+        found: dict[Setup, dict[tuple[AnyCell, int], Record]] = {}
         for line in lines:
             with suppress(ValidationError, ValueError, TypeError):  # A torn line is done again.
                 if "setup" in json.loads(line):

@@ -1,85 +1,42 @@
 """Runs the trials that a folder lacks, then reports all that it holds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import gdgym
 from gdgym.errors import GdgymError
-from gdgym.mapf.bench import protocol
-from gdgym.mapf.bench.data import Folder, Generated, content_hash
-from gdgym.mapf.bench.plots import draw_plots
-from gdgym.mapf.bench.protocol import Cell
+from gdgym.mapf.bench.data import content_hash
+from gdgym.mapf.bench.report import Report
 from gdgym.mapf.bench.results import Record, Results, Setup
-from gdgym.mapf.bench.scores import Rates, Score, by_density
-from gdgym.mapf.bench.tables import write_report
+from gdgym.mapf.bench.scores import Score
+from gdgym.mapf.bench.settings import BenchSettings
+from gdgym.mapf.bench.suites import Suite, open_suite
 from gdgym.mapf.bench.trial import Trial
 from gdgym.mapf.bench.workers import run_trials
-from gdgym.mapf.instance import Limits
-from gdgym.mapf.solver_names import PRIMAL, SOLVERS
+from gdgym.mapf.solver_names import POLICIES, SCENE_SOLVERS, SOLVERS
 from gdgym.mapf.solvers import SolverSettings
 from gdgym.runs.config import core_count
-from gdgym.runs.folder import RUNS, write_whole
-
-REPORT = "report.md"
-
-
-@dataclass(frozen=True)
-class BenchSettings:
-    data: Path | None = None
-    """None generates the instances."""
-    solvers: Sequence[str] = SOLVERS
-    model: Path | None = None
-    godot: Path | None = None
-    out: Path = RUNS / "mapf_bench"
-    jobs: int | None = None
-    seconds: float = protocol.SECONDS
-    megabytes: int = Limits.megabytes
-    inflation: float = protocol.INFLATION
-    instances: int | None = None
-    """In each cell. None follows the protocol."""
-    sizes: Sequence[int] = tuple(protocol.LARGEST_TEAMS)
-    densities: Sequence[float] = protocol.DENSITIES
-    teams: Sequence[int] = protocol.TEAMS
-    seed: int = 0
+from gdgym.runs.folder import write_whole
 
 
 @dataclass(frozen=True)
 class Findings:
-    report: Path
+    file: Path
     ran: int
     """The trials that were not in the folder already."""
-    scores: dict[str, Score]
-    published: Rates
+    report: Report
 
     def as_json(self) -> dict[str, Any]:
-        solvers = {
-            name: {
-                "success": by_density(score.rates().items()),
-                "path_length": by_density((c, v) for (c, _), v in score.stretches().items()),
-                "cells": len(score.rates()),
-                "instances": len(score.records),
-                "invalid": score.invalid,
-                "setup": score.setup.model_dump(),
-            }
-            for name, score in self.scores.items()
-        }
-        published = by_density(self.published.items()) if self.published else None
-        return {
-            "report": str(self.report),
-            "ran": self.ran,
-            "solvers": solvers,
-            "published": published,
-        }
+        return {"report": str(self.file), "ran": self.ran, **self.report.as_json()}
 
 
 def bench(settings: BenchSettings, show: Callable[[int, int], None]) -> Findings:
     """`show` is told how many trials are done, and how many there are to do."""
-    data = Folder(settings.data) if settings.data else Generated(settings.seed)
-    identity, published = data.identity(), data.published()
-    setups = [_setup(name, identity, settings) for name in SOLVERS if name in settings.solvers]
-    trials = _trials(setups, data, settings)
+    suite = open_suite(settings)
+    setups = [_setup(s, suite.identity, settings) for s in SOLVERS if s in settings.solvers]
+    trials = _trials(setups, suite, settings)
     results = Results(settings.out)
     for setup in setups:
         results.add(setup)
@@ -95,52 +52,36 @@ def bench(settings: BenchSettings, show: Callable[[int, int], None]) -> Findings
 
     run_trials(trials, settings.jobs or core_count(), finished)
     with results.lock:  # So that of two runs, the report that stays has the results of both.
-        scores = _scores(results, setups, identity)
-        cells = {record.cell for score in scores.values() for record in score.records}
-        published = {cell: rate for cell, rate in published.items() if cell in cells}
-        pictures = draw_plots(scores, published)
-        for name, picture in pictures.items():
-            write_whole(settings.out / name, picture)
-        write_whole(settings.out / REPORT, write_report(scores, published, pictures).encode())
-    return Findings(settings.out / REPORT, done, scores, published)
+        report = suite.report(_scores(results, setups, suite.identity))
+        for name, content in report.files().items():
+            write_whole(settings.out / name, content)
+    return Findings(settings.out / report.FILE, done, report)
 
 
 def _setup(solver: str, data: str, settings: BenchSettings) -> Setup:
-    setup = Setup(solver=solver, data=data, seed=settings.seed, version=gdgym.__version__)
-    if solver != PRIMAL:
-        inflation = settings.inflation if solver == "odrm" else None
-        limits = {"seconds": settings.seconds, "megabytes": settings.megabytes}
-        return setup.model_copy(update={**limits, "inflation": inflation})
-    from gdgym.mapf.policy_solver import shipped_model
+    searches = solver not in SCENE_SOLVERS  # The scene is bounded by steps alone.
+    return Setup(
+        solver=solver,
+        data=data,
+        seed=settings.seed,
+        version=gdgym.__version__,
+        model=content_hash([settings.models[solver]]) if solver in POLICIES else None,
+        seconds=settings.seconds if searches else None,
+        megabytes=settings.megabytes if searches else None,
+        inflation=settings.inflation if solver == "odrm" else None,
+    )
 
-    model = settings.model or shipped_model(solver)
-    if not model.is_file():
-        raise GdgymError(f"There is no policy at {model}. Name one with --model.")
-    return setup.model_copy(update={"model": content_hash([model])})
 
-
-def _trials(setups: list[Setup], data: Folder | Generated, settings: BenchSettings) -> list[Trial]:
+def _trials(setups: list[Setup], suite: Suite, settings: BenchSettings) -> list[Trial]:
+    by_solver = {setup.solver: setup for setup in setups}
     trials = []
-    for cell in filter(lambda cell: _is_chosen(cell, settings), protocol.CELLS):
-        counts = {setup: settings.instances or cell.instances(setup.solver) for setup in setups}
-        instances = data.instances(cell, max(counts.values()))
-        for setup, count in counts.items():
-            solver = SolverSettings(
-                setup.solver, settings.inflation, settings.model, settings.godot
-            )
-            trials += [Trial(setup, solver, cell, *item) for item in enumerate(instances[:count])]
+    for name, cell, instances in suite.tasks():
+        solver = SolverSettings(name, settings.inflation, settings.models.get(name), settings.godot)
+        trials += [Trial(by_solver[name], solver, cell, *item) for item in enumerate(instances)]
     if not trials:
         raise GdgymError("No cell has these sizes, densities and teams. Choose more of them.")
     # Every cell's first instance comes early, so that a run that is cut short covers them all.
     return sorted(trials, key=lambda trial: trial.index)
-
-
-def _is_chosen(cell: Cell, settings: BenchSettings) -> bool:
-    return (
-        cell.size in settings.sizes
-        and cell.density in settings.densities
-        and cell.agents in settings.teams
-    )
 
 
 def _scores(results: Results, ours: list[Setup], data: str) -> dict[str, Score]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from gdgym.mapf.bench.protocol import Cell
-from gdgym.mapf.bench.results import Record, Setup
+from gdgym.mapf.bench.pogema_rules import PogemaCell, pogema_cost
+from gdgym.mapf.bench.results import AnyCell, Record, Setup
 from gdgym.mapf.grid import distances_to, neighbours_of
-from gdgym.mapf.instance import Instance, Limits
+from gdgym.mapf.instance import Instance, Limits, Paths
 from gdgym.mapf.solvers import Solver, SolverSettings, open_solver
 from gdgym.mapf.validate import InvalidPlanError
 
@@ -17,7 +17,7 @@ from gdgym.mapf.validate import InvalidPlanError
 class Trial:
     setup: Setup
     settings: SolverSettings
-    cell: Cell
+    cell: AnyCell
     index: int
     instance: Instance
 
@@ -43,8 +43,14 @@ def _run(trial: Trial, solver: Solver) -> Record:
     try:
         outcome = solver.solve(trial.instance, limits, setup.seed + trial.index, steps)
     except InvalidPlanError as error:
-        return record.model_copy(update={"invalid": True, "reason": str(error)})
-    found = {"solved": outcome.solved, "reason": outcome.reason, "seconds": outcome.seconds}
+        fault = {"invalid": True, "reason": str(error), "pogema_cost": _pogema_cost(trial, None)}
+        return record.model_copy(update=fault)
+    found = {
+        "solved": outcome.solved,
+        "reason": outcome.reason,
+        "seconds": outcome.seconds,
+        "pogema_cost": _pogema_cost(trial, outcome.paths),
+    }
     if (verdict := outcome.verdict) and verdict.solved:
         found |= {
             "makespan": verdict.makespan,
@@ -52,6 +58,10 @@ def _run(trial: Trial, solver: Solver) -> Record:
             "shortest": _shortest(trial.instance),
         }
     return record.model_copy(update=found)
+
+
+def _pogema_cost(trial: Trial, paths: Paths | None) -> int | None:
+    return pogema_cost(trial.instance, paths) if isinstance(trial.cell, PogemaCell) else None
 
 
 def _shortest(instance: Instance) -> int:
