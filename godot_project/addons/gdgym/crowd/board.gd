@@ -12,6 +12,9 @@ const MARGIN := 4
 ## breaks the cycles in which a fixed order can circle for ever.
 const STALL_STEPS := 4
 const DEMOTION_CHANCE := 1.0 / 24.0
+## What a step of progress takes off a unit's strain, and adds to its allowance.
+const RELIEF := 0.25
+const MAX_STRAIN := 64.0
 
 var size: Vector2i
 var stride: int
@@ -91,6 +94,8 @@ func advance() -> void:
 	var resting: Array[Unit] = []
 	for unit in units:
 		var cell := unit.target
+		if unit.first != Unit.NONE and unit.may_stray() and cell == unit.cell + offsets[unit.first]:
+			unit.allowance -= 0 if unit.leads_on(unit.first) else 1 + int(unit.first > 0)
 		unit.cell = cell
 		occupants[cell] = unit
 		unit.target = Unit.NONE
@@ -99,13 +104,17 @@ func advance() -> void:
 		if cell == unit.goal or unit.map == null:
 			unit.best = DistanceMap.UNSEEN
 			unit.stalled = 0
+			unit.strain = maxf(unit.strain - RELIEF, 0.0)
 			resting.append(unit)
 		elif unit.map.distances[cell] < unit.best:
 			unit.best = unit.map.distances[cell]
 			unit.stalled = 0
+			unit.strain = maxf(unit.strain - RELIEF, 0.0)
+			unit.allowance = minf(unit.allowance + RELIEF, Unit.FULL_ALLOWANCE)
 			keeping.append(unit)
 		else:
 			unit.stalled += 1
+			unit.strain = minf(unit.strain + 1.0, MAX_STRAIN)
 			var demote := unit.stalled >= STALL_STEPS and random.randf() < DEMOTION_CHANCE
 			(demoted if demote else keeping).append(unit)
 	units = keeping

@@ -12,13 +12,14 @@ const REACH := Board.MARGIN
 const CELLS := 2 * REACH * (REACH + 1) + 1
 ## For each cell: open; how much further from the goal; a unit on its goal; that unit's four ways;
 ## whether it comes first; how near it is to its own goal. For the unit's own cell, the last but one
-## is how long it has stalled.
+## is its allowance.
 const FEATURES := 9
 ## As an image, so that the bytes are scaled and not standardised.
 const SHAPE: PackedInt32Array = [1, CELLS, FEATURES]
 const CHOICES := 5
-## A unit that has stalled this long is left to the shield, which cannot be talked out of a way.
-const PATIENCE := 24
+## A policy could make one mistake for ever. So a unit is left to the shield's random choice at a
+## share of its steps that grows with its strain, and would be all of them at this strain.
+const BREAKING_STRAIN := 80.0
 const ON := 255
 
 ## By turn, then by choice: the move on the map.
@@ -59,7 +60,10 @@ func _init(board: Board) -> void:
 ##
 ## One with nobody in view is not asked, nor one on its goal unless a neighbour is heading for it.
 func needs_policy(unit: Unit) -> bool:
-	if unit.map == null or unit.stalled >= PATIENCE:
+	if (
+		unit.map == null
+		or (unit.strain > 0.0 and _board.random.randf() * BREAKING_STRAIN < unit.strain)
+	):
 		return false
 	if unit.cell != unit.goal:
 		var occupants := _board.occupants
@@ -70,7 +74,7 @@ func needs_policy(unit: Unit) -> bool:
 		return false
 	for move in range(1, CHOICES):
 		var other := _board.occupants[unit.cell - _board.offsets[move]]
-		if other and other.ways >> (move - 1) & 1:
+		if other and other.leads_on(move):
 			return true
 	return false
 
@@ -99,7 +103,7 @@ func view(unit: Unit) -> PackedByteArray:
 					seen[at + 7] = ON * int(other.rank < unit.rank)
 					seen[at + 8] = ON - 15 * mini(other.map.distances[cell], 17)
 		at += FEATURES
-	seen[7] = mini(10 * unit.stalled, ON)
+	seen[7] = int(15.0 * unit.allowance)
 	return seen
 
 

@@ -2,8 +2,8 @@ extends RefCounted
 ## Turns what the units would like into a step with no collision.
 ##
 ## This is PIBT (Okumura et al., 2022): in order of priority each unit takes the best cell that is
-## not yet claimed, and whoever stands there must move first. A unit tries a policy's moves first,
-## if it has any, and then the cells nearest to its goal.
+## not yet claimed, and whoever stands there must move first. The best is the nearest to its
+## goal. A policy breaks the ties, and may have a unit wait or go round for a while.
 
 const Board := preload("board.gd")
 const DistanceMap := preload("distance_map.gd")
@@ -31,7 +31,7 @@ func plan() -> void:
 	for unit in _board.units:
 		if unit.target != Unit.NONE:
 			continue
-		if unit.first <= 0 and (unit.cell == unit.goal or unit.map == null):
+		if unit.cell == unit.goal or unit.map == null:
 			unit.target = unit.cell
 			_claims[unit.cell] = unit
 		else:
@@ -45,14 +45,16 @@ func _move(unit: Unit, depth: int) -> bool:
 	var options := _by_distance(unit)
 	var partner: Unit = null
 	if unit.map and options[0] != here:
-		var leads_on := unit.first > 0 and unit.ways >> (unit.first - 1) & 1 == 1
-		var wanted := here + _board.offsets[unit.first] if leads_on else options[0]
-		partner = _swap_rule.partner_of(unit, wanted) if options.has(wanted) else null
+		partner = _swap_rule.partner_of(unit, options[0])
 	if partner:
+		unit.first = Unit.NONE
+		unit.second = Unit.NONE
+		options = _by_distance(unit)
 		options.reverse()
-	elif unit.first != Unit.NONE:
-		_prefer(options, here + _board.offsets[unit.second])
-		_prefer(options, here + _board.offsets[unit.first])
+	elif unit.first != Unit.NONE and unit.may_stray():
+		var preferred := here + _board.offsets[unit.first]
+		if options.erase(preferred):
+			options.insert(0, preferred)
 	for cell in options:
 		var other := _board.occupants[cell]
 		if _claims.has(cell) or (other and other != unit and other.target == here):
@@ -78,26 +80,22 @@ func _move(unit: Unit, depth: int) -> bool:
 	return false
 
 
-# Its own cell and the open ones beside it, the nearest to its goal first. Ties fall at random.
+# Its own cell and the open ones beside it, the nearest to its goal first.
 func _by_distance(unit: Unit) -> PackedInt64Array:
 	var ground := _board.ground
 	var distances := unit.map.distances if unit.map else ground
 	var chance := _board.random.randi()
 	var keys := PackedInt64Array()
-	for offset in _board.offsets:
-		var cell := unit.cell + offset
-		if offset == 0 or ground[cell] != DistanceMap.WALL:
+	for move in 5:
+		var cell := unit.cell + _board.offsets[move]
+		if move == 0 or ground[cell] != DistanceMap.WALL:
 			var cost := distances[cell]
-			if offset == 0 and cost == DistanceMap.UNSEEN:
+			if move == 0 and cost == DistanceMap.UNSEEN:
 				cost -= 1  # With no distance to go by, it would rather stay.
-			keys.append(cost << 30 | (chance & 63) << 24 | cell)
-			chance >>= 6
+			var tie := 0 if move == unit.first else 1 if move == unit.second else 2 + (chance & 31)
+			keys.append(cost << 30 | tie << 24 | cell)
+			chance >>= 5
 	keys.sort()
 	for i in keys.size():
 		keys[i] &= 0xFFFFFF
 	return keys
-
-
-static func _prefer(options: PackedInt64Array, cell: int) -> void:
-	if options.erase(cell):
-		options.insert(0, cell)

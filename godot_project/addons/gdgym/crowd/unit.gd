@@ -4,6 +4,7 @@ extends RefCounted
 const DistanceMap := preload("distance_map.gd")
 
 const NONE := -1
+const FULL_ALLOWANCE := 16.0
 
 ## For its owner's use.
 var number := 0
@@ -18,8 +19,13 @@ var rank := 0
 ## Its least distance since it was last on its goal, and the steps since that fell.
 var best := DistanceMap.UNSEEN
 var stalled := 0
+## Rises with each step that brings no progress, and falls slowly with the others.
+var strain := 0.0
+## The steps of delay that a policy may still spend on waits and detours. Progress earns more.
+var allowance := FULL_ALLOWANCE
 
-## The moves that a policy would have it try first and second in the coming step, or NONE.
+## A policy's moves for the coming step, or NONE. Both break ties between cells that are equally
+## near the goal. The first is tried before all others if the unit may stray.
 var first := NONE
 var second := NONE
 ## Its next cell, while the shield works.
@@ -31,3 +37,11 @@ var hindered_by := NONE
 func _init(start: int) -> void:
 	cell = start
 	goal = start
+
+
+func leads_on(move: int) -> bool:
+	return move > 0 and ways >> (move - 1) & 1 == 1
+
+
+func may_stray() -> bool:
+	return cell != goal and allowance >= 2.0
