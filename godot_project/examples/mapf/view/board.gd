@@ -1,8 +1,6 @@
 extends Node2D
 ## Draws a world in four calls, with one unit to a cell. Within a step, the shaders do the moving.
 
-const World := preload("../world.gd")
-
 ## Each agent's trail is a ring of this many pieces, of which every step replaces the oldest.
 const TRAIL_STEPS := 12
 ## Neighbours in number get hues far apart.
@@ -19,7 +17,6 @@ var progress := 1.0:
 		for layer: CanvasItem in [_goals, _trails, _agents]:
 			layer.material.set_shader_parameter(&"progress", value)
 
-var _world: World
 var _colors := PackedColorArray()
 
 @onready var _ground: Sprite2D = $Ground
@@ -28,11 +25,9 @@ var _colors := PackedColorArray()
 @onready var _agents: MultiMeshInstance2D = $Agents
 
 
-func show_world(world: World) -> void:
-	_world = world
-	var count := world.places.size()
-	var map := Rect2i(World.MARGIN, World.MARGIN, world.layout.width, world.layout.height)
-	_ground.texture = ImageTexture.create_from_image(world.wall_image.get_region(map))
+## `walls` is white for a wall. Follow it with show_step().
+func show_world(walls: Image, count: int) -> void:
+	_ground.texture = ImageTexture.create_from_image(walls)
 	_goals.multimesh = _squares(count)
 	_agents.multimesh = _squares(count)
 	_trails.multimesh = _squares(count * TRAIL_STEPS)
@@ -40,28 +35,36 @@ func show_world(world: World) -> void:
 	_colors.clear()
 	for agent in count:
 		_colors.append(Color.from_ok_hsl(fmod(0.68 + agent * GOLDEN_TURN, 1.0), 0.92, 0.72))
-		_goals.multimesh.set_instance_transform_2d(agent, Transform2D(0.0, world.goals[agent]))
 		_goals.multimesh.set_instance_color(agent, _colors[agent])
 		_agents.multimesh.set_instance_color(agent, _colors[agent])
 	for piece in count * TRAIL_STEPS:
 		_trails.multimesh.set_instance_transform_2d(piece, HIDDEN)
-	show_step()
 	progress = 1.0
 
 
-## Takes the world's latest step. The world may then move on.
-func show_step() -> void:
-	step = _world.steps
+func show_walls(walls: Image) -> void:
+	(_ground.texture as ImageTexture).update(walls)
+
+
+func show_goal(agent: int, goal: Vector2) -> void:
+	_goals.multimesh.set_instance_transform_2d(agent, Transform2D(0.0, goal))
+
+
+func show_step(
+	number: int, before: PackedVector2Array, after: PackedVector2Array, goals: PackedVector2Array
+) -> void:
+	step = number
 	arrived = 0
 	var slot := step % TRAIL_STEPS
 	_trails.material.set_shader_parameter(&"newest", slot)
 	for agent in _colors.size():
-		var from := _world.places_before[agent]
-		var to := _world.places[agent]
-		var goal := _world.goals[agent]
+		var from := before[agent]
+		var to := after[agent]
+		var goal := goals[agent]
 		var move := to - from
 		var state := Color(move.x, move.y, float(from == goal), float(to == goal))
 		arrived += int(to == goal)
+		show_goal(agent, goal)
 		_goals.multimesh.set_instance_custom_data(agent, state)
 		_agents.multimesh.set_instance_custom_data(agent, state)
 		_agents.multimesh.set_instance_transform_2d(agent, Transform2D(0.0, to))
@@ -80,7 +83,7 @@ func _squares(count: int) -> MultiMesh:
 	squares.use_colors = true
 	squares.use_custom_data = true
 	# The shaders move the squares, so their own bounds would hide some that are in view.
-	var size := Vector3(_world.layout.width, _world.layout.height, 0)
+	var size := Vector3(_ground.texture.get_width(), _ground.texture.get_height(), 0)
 	squares.custom_aabb = AABB(Vector3.ZERO, size).grow(1.0)
 	squares.instance_count = count
 	return squares

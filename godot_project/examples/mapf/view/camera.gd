@@ -6,6 +6,8 @@ const BORDER := Vector2(24, 56)
 const NOTCH := 1.2
 const MAX_CELL_PIXELS := 120.0
 
+## The mouse buttons that pan.
+var pan_buttons := MOUSE_BUTTON_MASK_LEFT | MOUSE_BUTTON_MASK_MIDDLE | MOUSE_BUTTON_MASK_RIGHT
 ## In cells. The view is fitted to each new size.
 var map_size := Vector2.ZERO:
 	set(value):
@@ -15,7 +17,7 @@ var map_size := Vector2.ZERO:
 
 
 func _unhandled_input(event: InputEvent) -> void:
-	if event is InputEventMouseMotion and event.button_mask:
+	if event is InputEventMouseMotion and event.button_mask & pan_buttons:
 		_look_at(position - event.relative / zoom)
 	elif event is InputEventMagnifyGesture:
 		_magnify(event.factor, event.position)

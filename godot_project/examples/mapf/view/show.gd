@@ -1,37 +1,24 @@
-extends Node2D
-## Plays the first world at a pace that a person can follow, and takes their keys.
+extends "view.gd"
+## Plays PRIMAL's first world at a pace that a person can follow.
 
 const Agents := preload("../agents.gd")
-const Board := preload("board.gd")
-const Camera := preload("camera.gd")
-const Launch := preload("res://addons/gdgym/drivers/launch.gd")
+const World := preload("../world.gd")
 
-## In steps a second.
-const SPEEDS: PackedFloat32Array = [1, 2, 4, 6, 10, 15, 30]
 ## A member takes about 0.2 ms to decide, so this many leave a tick some time for drawing.
 const MAX_MEMBERS_PER_TICK := 48
 const FIRST_LOOK_SECONDS := 0.4
 const LAST_LOOK_SECONDS := 1.2
-const SOLVED_COLOR := Color("7be0a8")
 
 var _agents: Agents
-var _speed := 3
-var _paused := false
 # The world runs one step ahead of the board, so that the agents decide while they are seen to move.
 var _step_ready := false
 var _last_step_shown := false
 var _still_seconds := 0.0
 
-@onready var _board: Board = $Board
-@onready var _camera: Camera = $Camera
-@onready var _status: Label = $Text/Status
-
 
 func _ready() -> void:
-	if DisplayServer.get_name() == "headless" or Launch.settings.has("port"):
-		queue_free()
-		return
-	_agents = $"../Arenas".get_child(0)
+	_show_hint("Drag: pan")
+	_agents = get_parent().get_child(0)
 	_agents.paced = true
 	_agents.world_changed.connect(_on_world_changed)
 	_agents.stepped.connect(func() -> void: _step_ready = true)
@@ -40,39 +27,15 @@ func _ready() -> void:
 
 
 func _process(delta: float) -> void:
-	if _agents == null or _agents.world == null:
+	if _agents.world == null:
 		return
 	if not _paused:
 		_play(delta)
 	var solved := _last_step_shown and _board.arrived == _agents.size
-	_status.label_settings.font_color = SOLVED_COLOR if solved else Color.WHITE
-	_status.text = (
-		"Step %d     Arrived %d / %d     Worlds solved %d / %d     %s"
-		% [
-			_board.step,
-			_board.arrived,
-			_agents.size,
-			RLStats.totals[&"solved"] + int(solved),
-			RLStats.totals[&"worlds"] + int(_last_step_shown),
-			"Paused" if _paused else "%d steps/s" % maxi(roundi(_steps_per_second()), 1),
-		]
-	)
-
-
-func _unhandled_key_input(event: InputEvent) -> void:
-	if not event.is_pressed() or event.is_echo() or _agents.world == null:
-		return
-	match (event as InputEventKey).keycode:
-		KEY_SPACE:
-			_paused = not _paused
-		KEY_N:
-			_next_world()
-		KEY_F:
-			_camera.fit()
-		KEY_UP:
-			_set_speed(_speed + 1)
-		KEY_DOWN:
-			_set_speed(_speed - 1)
+	var worlds := [
+		RLStats.totals[&"solved"] + int(solved), RLStats.totals[&"worlds"] + int(_last_step_shown)
+	]
+	_show_status(_agents.size, solved, "Worlds solved %d / %d" % worlds)
 
 
 func _play(delta: float) -> void:
@@ -85,7 +48,7 @@ func _play(delta: float) -> void:
 		return
 	if _step_ready:
 		_step_ready = false
-		_board.show_step()
+		_show_step()
 		_board.progress = minf(progress - 1.0, 1.0)
 		_last_step_shown = _agents.is_over()
 		if _last_step_shown:
@@ -108,7 +71,7 @@ func _next_world() -> void:
 
 
 func _set_speed(index: int) -> void:
-	_speed = clampi(index, 0, SPEEDS.size() - 1)
+	super(index)
 	var ticks := maxf(floorf(Engine.physics_ticks_per_second / SPEEDS[_speed]) - 1.0, 1.0)
 	_agents.members_per_tick = mini(ceili(_agents.size / ticks), MAX_MEMBERS_PER_TICK)
 
@@ -119,9 +82,16 @@ func _steps_per_second() -> float:
 	return minf(SPEEDS[_speed], Engine.physics_ticks_per_second / ticks)
 
 
+func _show_step() -> void:
+	var world := _agents.world
+	_board.show_step(world.steps, world.places_before, world.places, world.goals)
+
+
 func _on_world_changed() -> void:
 	var layout := _agents.world.layout
-	_board.show_world(_agents.world)
+	var map := Rect2i(World.MARGIN, World.MARGIN, layout.width, layout.height)
+	_board.show_world(_agents.world.wall_image.get_region(map), _agents.world.places.size())
+	_show_step()
 	_camera.map_size = Vector2(layout.width, layout.height)
 	_still_seconds = FIRST_LOOK_SECONDS
 	_set_speed(_speed)
