@@ -66,7 +66,6 @@ func _ready() -> void:
 		_crowd.timed(_crowd.set_goal.bind(unit, _anywhere()))
 		_cells[unit] = _crowd.get_cell(unit)
 	var adding_usec := _crowd.call_usec
-	_crowd.call_usec = 0
 	var began := Time.get_ticks_usec()
 	await get_tree().create_timer(arguments[1].to_float()).timeout
 	var figures := {

@@ -42,6 +42,7 @@ const _SPARE_CELLS := 8
 # Shares of the budget. The model has what is left, and distance maps whatever it does not use.
 const _SCAN_SHARE := 0.125
 const _MAP_SHARE := 0.25
+const _NEW_GOAL_SHARE := 0.625
 
 ## The layer to walk on. If it is not set, that is the parent.
 @export var tile_map: TileMapLayer:
@@ -87,6 +88,8 @@ var step_progress: float:
 		return minf(_progress, 1.0)
 
 var _progress := 0.0
+# Building a board is enough work for one frame.
+var _just_built := false
 var _members: Array[Member] = []
 var _member_of: Dictionary[Node2D, Member] = {}
 var _tiles := Tiles.new()
@@ -108,7 +111,8 @@ func _process(delta: float) -> void:
 	var step_is_due := _progress >= 1.0
 	if step_is_due and not _announce_arrivals():
 		return
-	_router.work(_deadline(_MAP_SHARE))
+	var hurry := _router.has_new_goals() and not step_is_due
+	_router.work(_deadline(_NEW_GOAL_SHARE if hurry else _MAP_SHARE))
 	if step_is_due:
 		_step()
 	_glide()
@@ -118,6 +122,7 @@ func _process(delta: float) -> void:
 			Problem.raise("%s %s" % [Problem.name_of(self), _model_problem()])
 			_advisor = null
 	_router.work(deadline)
+	_just_built = false
 	if step_is_due:
 		stepped.emit()
 
@@ -253,6 +258,7 @@ func _fits(area: Rect2i, units: int) -> bool:
 
 func _build(bounds: Rect2i) -> void:
 	var old := _terrain
+	_just_built = true
 	_terrain = Terrain.new(_tiles, bounds)
 	_terrain.board.random.seed = random_seed
 	_router = Router.new(_terrain)
@@ -318,6 +324,8 @@ func _glide() -> void:
 
 
 func _deadline(share: float) -> int:
+	if _just_built:
+		return 0
 	return Time.get_ticks_usec() + ceili(1000.0 * share * maxf(budget_msec, 0.1))
 
 

@@ -10,6 +10,9 @@ const Member := preload("member.gd")
 const Terrain := preload("terrain.gd")
 const Unit := preload("unit.gd")
 
+## One map in this many is for changed walls, while new goals are waiting too.
+const STALE_TURN := 4
+
 var _terrain: Terrain
 var _members: Dictionary[Member, bool] = {}
 var _owners: Dictionary[int, Member] = {}
@@ -17,7 +20,7 @@ var _owners: Dictionary[int, Member] = {}
 var _sent: Dictionary[Member, bool] = {}
 var _stale: Dictionary[Member, bool] = {}
 var _walls_changed := false
-var _stale_goes_next := false
+var _turn := 0
 # Units that have walked towards the edge of what their maps have searched.
 var _strayed: Array[Unit] = []
 # The one map that is being made, and for whom.
@@ -72,6 +75,10 @@ func settle(member: Member) -> void:
 			_owners[member.goal] = member
 
 
+func has_new_goals() -> bool:
+	return not _sent.is_empty()
+
+
 ## Call it after each step.
 func follow_step() -> void:
 	_strayed.clear()
@@ -101,8 +108,8 @@ func work(deadline: int) -> void:
 
 
 func _begin_map() -> void:
-	var queue := _stale if _sent.is_empty() or (_stale_goes_next and _stale) else _sent
-	_stale_goes_next = not _stale_goes_next
+	var queue := _stale if _sent.is_empty() or (_turn == 0 and _stale) else _sent
+	_turn = (_turn + 1) % STALE_TURN
 	for member: Member in queue:
 		_map_member = member
 		break
