@@ -23,15 +23,16 @@ class TimedCrowd:
 	## By frame. It counts the game's calls to the crowd too.
 	var frame_usec := PackedInt64Array()
 	var call_usec := 0
-	var wanted := 0
+	var missed := 0
 	var made := 0
 
 	func _process(delta: float) -> void:
 		if model and step_progress + delta * steps_per_second >= 1.0:
 			for member in _members:
-				var asked := member.unit.first != Unit.NONE
-				made += int(asked)
-				wanted += int(asked or _hints.needs_policy(member.unit))
+				made += int(member.unit.first != Unit.NONE)
+			for i in _members.size() - _advisor._visited:
+				var unreached := _members[(_advisor._next + i) % _members.size()]
+				missed += int(_hints.needs_policy(unreached.unit))
 		var began := Time.get_ticks_usec()
 		super(delta)
 		frame_usec.append(call_usec + Time.get_ticks_usec() - began)
@@ -72,7 +73,7 @@ func _ready() -> void:
 		"adding_usec": adding_usec,
 		"frame_usec": _crowd.frame_usec,
 		"steps_per_second": (_steps + _crowd.step_progress) * 1e6 / (Time.get_ticks_usec() - began),
-		"wanted": _crowd.wanted,
+		"wanted": _crowd.made + _crowd.missed,
 		"made": _crowd.made,
 		"arrivals": _arrivals,
 		"faults": _faults,

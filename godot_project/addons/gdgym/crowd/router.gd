@@ -124,6 +124,8 @@ func _hand_over_map() -> void:
 	var unit := _map_member.unit
 	var same_goal := unit.map != null and unit.goal == _map_goal
 	if not same_goal:
+		unit.strain = 0.0
+		unit.allowance = Unit.FULL_ALLOWANCE
 		unit.first = Unit.NONE
 		unit.second = Unit.NONE
 	if not same_goal or unit.map.distances[unit.cell] != _map.distances[unit.cell]:
