@@ -14,7 +14,8 @@ const STALL_STEPS := 4
 const DEMOTION_CHANCE := 1.0 / 24.0
 ## What a step of progress takes off a unit's strain, and adds to its allowance.
 const RELIEF := 0.25
-const MAX_STRAIN := 64.0
+## Being pushed off the goal again and again is the surest sign of a cycle.
+const UNSETTLING_STRAIN := 4.0
 
 var size: Vector2i
 var stride: int
@@ -94,8 +95,8 @@ func advance() -> void:
 	var resting: Array[Unit] = []
 	for unit in units:
 		var cell := unit.target
-		if unit.first != Unit.NONE and unit.may_stray() and cell == unit.cell + offsets[unit.first]:
-			unit.allowance -= 0 if unit.leads_on(unit.first) else 1 + int(unit.first > 0)
+		if unit.map:
+			_account(unit)
 		unit.cell = cell
 		occupants[cell] = unit
 		unit.target = Unit.NONE
@@ -104,17 +105,15 @@ func advance() -> void:
 		if cell == unit.goal or unit.map == null:
 			unit.best = DistanceMap.UNSEEN
 			unit.stalled = 0
-			unit.strain = maxf(unit.strain - RELIEF, 0.0)
 			resting.append(unit)
 		elif unit.map.distances[cell] < unit.best:
+			if unit.best != DistanceMap.UNSEEN:
+				unit.allowance = minf(unit.allowance + RELIEF, Unit.FULL_ALLOWANCE)
 			unit.best = unit.map.distances[cell]
 			unit.stalled = 0
-			unit.strain = maxf(unit.strain - RELIEF, 0.0)
-			unit.allowance = minf(unit.allowance + RELIEF, Unit.FULL_ALLOWANCE)
 			keeping.append(unit)
 		else:
 			unit.stalled += 1
-			unit.strain = minf(unit.strain + 1.0, MAX_STRAIN)
 			var demote := unit.stalled >= STALL_STEPS and random.randf() < DEMOTION_CHANCE
 			(demoted if demote else keeping).append(unit)
 	units = keeping
@@ -122,3 +121,17 @@ func advance() -> void:
 	units.append_array(resting)
 	for rank in units.size():
 		units[rank].rank = rank
+
+
+# Charges the step that the unit is about to take to its strain and its allowance.
+func _account(unit: Unit) -> void:
+	var distances := unit.map.distances
+	if unit.target == unit.goal or distances[unit.target] < distances[unit.cell]:
+		unit.strain = maxf(unit.strain - RELIEF, 0.0)
+	elif unit.cell == unit.goal:
+		unit.strain = minf(unit.strain + UNSETTLING_STRAIN, Unit.MAX_STRAIN)
+	else:
+		unit.strain = minf(unit.strain + 1.0, Unit.MAX_STRAIN)
+		if unit.first != Unit.NONE and unit.may_stray():
+			if unit.target == unit.cell + offsets[unit.first]:
+				unit.allowance -= 1.0 if unit.first == 0 else 2.0

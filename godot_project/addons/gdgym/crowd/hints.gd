@@ -17,9 +17,9 @@ const FEATURES := 9
 ## As an image, so that the bytes are scaled and not standardised.
 const SHAPE: PackedInt32Array = [1, CELLS, FEATURES]
 const CHOICES := 5
-## A policy could make one mistake for ever. So a unit is left to the shield's random choice at a
-## share of its steps that grows with its strain, and would be all of them at this strain.
-const BREAKING_STRAIN := 80.0
+## A policy could make one mistake for ever. So past this strain a unit is left to the shield's
+## random choice at ever more of its steps, and at the greatest strain at all of them.
+const SAFE_STRAIN := 12.0
 const ON := 255
 
 ## By turn, then by choice: the move on the map.
@@ -60,11 +60,11 @@ func _init(board: Board) -> void:
 ##
 ## One with nobody in view is not asked, nor one on its goal unless a neighbour is heading for it.
 func needs_policy(unit: Unit) -> bool:
-	if (
-		unit.map == null
-		or (unit.strain > 0.0 and _board.random.randf() * BREAKING_STRAIN < unit.strain)
-	):
+	if unit.map == null:
 		return false
+	if unit.strain > SAFE_STRAIN:
+		if _board.random.randf_range(SAFE_STRAIN, Unit.MAX_STRAIN) < unit.strain:
+			return false
 	if unit.cell != unit.goal:
 		var occupants := _board.occupants
 		var here := unit.cell

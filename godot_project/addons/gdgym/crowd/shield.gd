@@ -48,8 +48,6 @@ func _move(unit: Unit, depth: int) -> bool:
 		partner = _swap_rule.partner_of(unit, options[0])
 	if partner:
 		unit.first = Unit.NONE
-		unit.second = Unit.NONE
-		options = _by_distance(unit)
 		options.reverse()
 	elif unit.first != Unit.NONE and unit.may_stray():
 		var preferred := here + _board.offsets[unit.first]

@@ -4,6 +4,7 @@ extends RefCounted
 const DistanceMap := preload("distance_map.gd")
 
 const NONE := -1
+const MAX_STRAIN := 40.0
 const FULL_ALLOWANCE := 16.0
 
 ## For its owner's use.

@@ -40,7 +40,7 @@ func _begin_episode() -> void:
 	_layout = Source.next(_given)
 	_max_steps = RLParams.get_int("max_steps", 256)
 	_blame = RLParams.get_float("blame", 1.0)
-	_unsettling = RLParams.get_float("unsettling", 4.0)
+	_unsettling = RLParams.get_float("unsettling", 5.0)
 	_shield_alone = RLParams.get_bool("shield_alone", false)
 	if _layout == null or not Checks.param("max_steps", _max_steps, _max_steps >= 1, "at least 1"):
 		return
