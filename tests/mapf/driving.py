@@ -31,7 +31,7 @@ class Driver:
         """Takes a letter of MOVES or a number for each deciding agent. By default all stay."""
         if isinstance(moves, str):
             moves = [MOVES.index(move) for move in moves]
-        actions = np.zeros((self.block.deciding, 1), np.float32)
+        actions = np.zeros((self.block.deciding, self.block.spec.action_width), np.float32)
         actions[:, 0] = 0 if moves is None else moves
         self.engine.act([actions])
         return self
