@@ -154,6 +154,52 @@ def test_units_trade_goals_and_one_that_steps_aside_arrives_only_once(run):
     assert said == [[[6, 0], [0, 0], [3, 0]], 3]
 
 
+@pytest.mark.parametrize("signal", ["process_frame", "physics_frame"])
+def test_a_goal_given_in_every_frame_is_announced_once(run, signal):
+    said = run(f"""
+        func play():
+            Engine.physics_ticks_per_second = {240 if signal == "process_frame" else 15}
+            draw_map("....#")
+            var unit = spawn(Vector2i(0, 0))
+            for goal in [Vector2i(2, 0), Vector2i(4, 0)]:
+                for i in 40:
+                    crowd.set_goal(unit, goal)
+                    await get_tree().{signal}
+                say(arrivals.size())
+            await steps(5)
+            crowd.steps_per_second = 1000
+            for i in 3:
+                crowd.set_goal(unit, Vector2i(4, 0))
+                await crowd.arrived
+            say(arrivals.size())
+    """)
+    assert said == [1, 2, 5]
+
+
+def test_a_cleared_layer_is_not_searched_for_each_unit_and_goals_outlast_it(run):
+    share_of_time, goals = run("""
+        func play():
+            fill(100, 100)
+            for x in 41:
+                spawn(Vector2i(x, 0))
+            layer.clear()
+            var start = Time.get_ticks_usec()
+            await frames(20)
+            var first = Time.get_ticks_usec() - start
+            var times = []
+            for unit in units:
+                start = Time.get_ticks_usec()
+                crowd.get_goal(unit)
+                times.append(Time.get_ticks_usec() - start)
+            times.sort()
+            say(float(times[20]) / first)
+            fill(100, 100)
+            say(units.map(crowd.get_goal))
+    """)
+    assert share_of_time < 0.002
+    assert goals == [[x, 0] for x in range(41)]
+
+
 def test_a_unit_waits_for_a_way_follows_a_growing_map_and_steps_out_of_a_wall(run):
     said = run("""
         func play():

@@ -90,6 +90,8 @@ var step_progress: float:
 var _progress := 0.0
 # Building a board is enough work for one frame.
 var _just_built := false
+# The member whose arrival is being signalled.
+var _announced: Member
 var _members: Array[Member] = []
 var _member_of: Dictionary[Node2D, Member] = {}
 var _tiles := Tiles.new()
@@ -189,10 +191,14 @@ func has_unit(unit: Node2D) -> bool:
 
 ## Sends the unit to [param cell], or if that is a wall or another's goal, to the nearest cell that
 ## is neither. If there is no way there, the unit waits until one opens.
+## [br]The same cell given in frame after frame is one goal, with one [signal arrived].
 func set_goal(unit: Node2D, cell: Vector2i) -> void:
 	if not _knows(unit):
 		return
 	var member := _member_of[unit]
+	# A game that answers an arrival with the same cell is waiting for another signal.
+	if member.repeats_order(cell) and member != _announced:
+		return
 	var has_it := member.goal != Unit.NONE and _terrain.place_of(member.goal) == cell
 	if not has_it and not (member.travelling and member.wish == cell):
 		_router.send(member, cell)
@@ -299,7 +305,9 @@ func _announce_arrivals() -> bool:
 	for member in arrivals:
 		if member.is_arriving():
 			member.travelling = false
+			_announced = member
 			arrived.emit(member.node)
+			_announced = null
 	return not _members.is_empty() and _follow_layer()
 
 

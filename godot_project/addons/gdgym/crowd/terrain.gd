@@ -18,6 +18,7 @@ var bounds: Rect2i
 
 var _tiles: Tiles
 var _next_row := 0
+var _open_cells := 0
 
 
 func _init(tiles: Tiles, board_bounds: Rect2i) -> void:
@@ -28,6 +29,7 @@ func _init(tiles: Tiles, board_bounds: Rect2i) -> void:
 		for x in range(bounds.position.x, bounds.end.x):
 			walls.append(int(tiles.is_wall(Vector2i(x, y))))
 	board = Board.new(bounds.size, walls)
+	_open_cells = walls.count(0)
 
 
 func cell_at(place: Vector2i) -> int:
@@ -43,6 +45,7 @@ func is_open(cell: int) -> bool:
 	var wall := _tiles.is_wall(place_of(cell))
 	if wall != (board.ground[cell] == DistanceMap.WALL):
 		board.ground[cell] = DistanceMap.WALL if wall else DistanceMap.UNSEEN
+		_open_cells += -1 if wall else 1
 		changed.emit(cell)
 	return not wall
 
@@ -81,6 +84,8 @@ func nearest(place: Vector2i, side: Vector2i, is_free: Callable) -> int:
 	var start := cell_at(place.clamp(_tiles.area.position, _tiles.area.end - Vector2i.ONE))
 	if is_open(start) and is_free.call(start):
 		return start
+	if _open_cells == 0:  # Or every unit on a cleared layer would search all of it.
+		return Unit.NONE
 	var ground := board.ground
 	var seen := PackedByteArray()
 	seen.resize(ground.size())
