@@ -72,7 +72,7 @@ def build_parser() -> argparse.ArgumentParser:
     solve = command("solve", "solve a MovingAI scenario", under=actions)
     add_solve_options(solve)
     _add_godot_option(solve)
-    bench = command("bench", "compare solvers on PRIMAL's test", under=actions)
+    bench = command("bench", "compare solvers on PRIMAL's test, or POGEMA's", under=actions)
     add_bench_options(bench)
     _add_godot_option(bench)
     return parser

@@ -25,6 +25,7 @@ func _init(board: Board) -> void:
 
 ## Sets each unit's target. Nobody moves until the board advances, so this can be done again.
 func plan() -> void:
+	_swap_rule.forget()
 	for unit in _board.units:
 		unit.target = Unit.NONE
 		unit.hindered_by = Unit.NONE

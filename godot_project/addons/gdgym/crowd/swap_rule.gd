@@ -8,17 +8,25 @@ const DistanceMap := preload("distance_map.gd")
 const Unit := preload("unit.gd")
 
 ## How far along a corridor it looks. This bounds the time of a step.
-const MAX_CORRIDOR := 256
+const MAX_CORRIDOR := 1024
 
 var _board: Board
 var _sides: PackedInt32Array
 # One of the ways on that _exits() last counted.
 var _onward := 0
+# By a step along a corridor, as (from, to): how many more lead to a junction. Without it, each unit
+# of a queue would walk the whole corridor.
+var _to_junction: Dictionary[Vector2i, int] = {}
 
 
 func _init(board: Board) -> void:
 	_board = board
 	_sides = board.offsets.slice(1)
+
+
+## Call it before each step.
+func forget() -> void:
+	_to_junction.clear()
 
 
 ## The unit that should follow this one backwards, or null.
@@ -51,11 +59,22 @@ func partner_of(unit: Unit, wanted: int) -> Unit:
 # Whether pushing along the corridor ends with the two still wanting to trade places.
 func _is_stuck(pusher: DistanceMap, pushed: DistanceMap, back: int, front: int) -> bool:
 	var distances := pusher.distances
+	var ahead := pushed.distances[front]
+	var both_go := ahead < pushed.distances[back] and distances[front] < distances[back]
+	if both_go and distances[front] < ahead and ahead < DistanceMap.UNSEEN:
+		return false  # Both go this way, and the one in front goes further.
+	var walked: Array[Vector2i] = []
 	for i in MAX_CORRIDOR:
 		if distances[front] >= distances[back]:
 			break
+		walked.append(Vector2i(back, front))
+		var left: int = _to_junction.get(walked[-1], DistanceMap.UNSEEN)
 		var count := _exits(back, front)
 		if count > 1:
+			left = 0
+		if left < distances[back]:
+			for step in walked.size():
+				_to_junction[walked[-1 - step]] = left + step
 			return false
 		if count == 0:
 			break
