@@ -179,6 +179,8 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 	if _blocking:
 		for agent in size:
 			_blockers[agent] = int(_blocking.is_blocking(agent))
+	if _given:
+		RLMessages.send("cells", world.layout.cells_of(world.places).to_byte_array())
 	var earned := _rewards.earned(world, members, _blockers)
 	if _recall and _rewards.revisit:
 		for row in members.size():
