@@ -67,7 +67,7 @@ class PolicySolver:
                 f"{limits.megabytes:,}. Use fewer agents, or raise --megabytes."
             )
         engine = self._engine
-        player = self._model and Player(self._model, np.random.default_rng(seed))
+        player = Player(self._model, np.random.default_rng(seed)) if self._model else None
         engine.reset({"seed": seed})
         engine.send(scene.play(instance))
         self._step(None)
