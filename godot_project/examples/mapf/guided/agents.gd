@@ -121,8 +121,8 @@ func _prepare_step() -> bool:
 	return solved
 
 
-# A unit pays for each step of delay: its own, and that of any unit which it hindered. Moving one off
-# its goal costs more, since the sum of costs then counts all the time that it had waited there.
+# A unit pays for each step of delay: its own, and that of any unit which it hindered. Moving one
+# off its goal costs more, since the sum of costs then counts all the time that it waited there.
 func _pay() -> void:
 	var earners := PackedInt32Array()
 	var amounts := PackedFloat32Array()
