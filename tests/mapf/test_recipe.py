@@ -55,7 +55,7 @@ def test_the_papers_network_trains_exports_and_agrees_in_the_engine(godot, start
     arrays = Checkpoint.load(tmp_path / "run/checkpoint.safetensors").arrays["primal"]
     moments = [v for k, v in arrays.items() if k.endswith("/exp_avg") and "_head" not in k]
     assert sum(array.size for array in moments) == pytest.approx(4.9e6, rel=0.01)
-    assert all(array.any() for array in moments)  # Every layer had a gradient.
+    assert all(array.any() for array in moments if array.size)  # Every layer had a gradient.
 
     (block,) = start("mapf", arenas=1, params={"turn": "false", "remember": "false"}).frame()
     random = np.random.default_rng(0)
