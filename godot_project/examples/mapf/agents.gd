@@ -1,4 +1,4 @@
-extends RLGroup
+extends "team.gd"
 ## All the agents of one world, with a new world for each episode.
 
 signal world_changed
@@ -6,15 +6,13 @@ signal stepped
 
 const Blocking := preload("blocking.gd")
 const Checks := preload("checks.gd")
-const Layout := preload("layout.gd")
+const Hints := preload("res://addons/gdgym/crowd/hints.gd")
 const Recall := preload("recall.gd")
 const Rewards := preload("rewards.gd")
 const Sight := preload("sight.gd")
 const Source := preload("source.gd")
 const World := preload("world.gd")
 
-## By turn, then by choice: the move on the map.
-const MOVES: PackedByteArray = [0, 1, 2, 3, 4, 0, 2, 3, 4, 1, 0, 3, 4, 1, 2, 0, 4, 1, 2, 3]
 ## A float holds whole numbers exactly up to here.
 const WORLD_NUMBERS := 1 << 24
 const MAX_STEPS := 256
@@ -37,14 +35,6 @@ var _together := false
 var _demonstration := false
 var _strict_masks := false
 var _rest := 0.0
-# A problem from the server, in place of those that the parameters ask for.
-var _given: Layout
-
-
-func _ready() -> void:
-	RLMessages.listen(_on_message)
-	for counter: StringName in [&"worlds", &"solved", &"world_steps"]:
-		RLStats.add(counter, 0)
 
 
 ## Takes the next step, or after the last one begins a new world.
@@ -140,7 +130,7 @@ func _mask_group(members: PackedInt32Array) -> PackedByteArray:
 		var first := 5 * _sight.turns[agent]
 		var back := world.cell_at(world.places_before[agent]) if strict else -1
 		for choice in range(1, 5):
-			var target := cell + offsets[MOVES[first + choice]]
+			var target := cell + offsets[Hints.MOVES[first + choice]]
 			var occupant := occupants[target]
 			if occupant == World.WALL or (strict and (occupant != World.FREE or target == back)):
 				allowed[at + choice] = 0
@@ -166,7 +156,7 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 	moves.resize(size)
 	var turns := _sight.turns
 	for row in members.size():
-		moves[members[row]] = MOVES[5 * turns[members[row]] + int(values[row])]
+		moves[members[row]] = Hints.MOVES[5 * turns[members[row]] + int(values[row])]
 	if _together:
 		world.step_together(moves)
 	else:
@@ -180,7 +170,7 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 		for agent in size:
 			_blockers[agent] = int(_blocking.is_blocking(agent))
 	if _given:
-		RLMessages.send("cells", world.layout.cells_of(world.places).to_byte_array())
+		_tell_places(world.places)
 	var earned := _rewards.earned(world, members, _blockers)
 	if _recall and _rewards.revisit:
 		for row in members.size():
@@ -193,9 +183,7 @@ func _act_group(members: PackedInt32Array, values: PackedFloat32Array) -> void:
 
 func _finish() -> void:
 	if not _demonstration:
-		count(&"worlds")
-		count(&"solved", float(world.is_solved()))
-		count(&"world_steps", world.steps)
+		_count_world(world.is_solved(), world.steps)
 	if world.is_solved():
 		add_reward(_rewards.finish)
 		end_episode()
@@ -207,7 +195,5 @@ func _on_message(topic: String, content: PackedByteArray) -> void:
 	if topic == "demonstrate" and content.decode_s32(0) == _number:
 		_demonstration = true
 		_together = true  # As the planner assumed.
-	elif topic == "play":
-		_given = Layout.new()
-		_given.read_bytes(content)
-		truncate_episode()
+	else:
+		super(topic, content)

@@ -1,11 +1,10 @@
-extends RLGroup
+extends "../team.gd"
 ## Trains and tests the guided policy: the board, hints and shield of an RLCrowd, with a new world
 ## for each episode and nothing spread over frames.
 
 const Board := preload("res://addons/gdgym/crowd/board.gd")
 const Checks := preload("../checks.gd")
 const Hints := preload("res://addons/gdgym/crowd/hints.gd")
-const Layout := preload("../layout.gd")
 const Shield := preload("res://addons/gdgym/crowd/shield.gd")
 const Source := preload("../source.gd")
 const Unit := preload("res://addons/gdgym/crowd/unit.gd")
@@ -21,14 +20,6 @@ var _max_steps := 0
 var _blame := 0.0
 var _unsettling := 0.0
 var _shield_alone := false
-# A problem from the server, which is then told every step.
-var _given: Layout
-
-
-func _ready() -> void:
-	RLMessages.listen(_on_message)
-	for counter: StringName in [&"worlds", &"solved", &"world_steps"]:
-		RLStats.add(counter, 0)
 
 
 func _declare_actions(actions: RLActionSpec) -> void:
@@ -93,9 +84,7 @@ func _act_group(_members: PackedInt32Array, values: PackedFloat32Array) -> void:
 	if not solved and _steps < _max_steps:
 		request_decision()
 		return
-	count(&"worlds")
-	count(&"solved", float(solved))
-	count(&"world_steps", _steps)
+	_count_world(solved, _steps)
 	if solved:
 		end_episode()
 	else:
@@ -147,11 +136,4 @@ func _tell_cells() -> void:
 	var places := PackedVector2Array()
 	for unit in _units:
 		places.append(_board.place_of(unit.cell))
-	RLMessages.send("cells", _layout.cells_of(places).to_byte_array())
-
-
-func _on_message(topic: String, content: PackedByteArray) -> void:
-	if topic == "play":
-		_given = Layout.new()
-		_given.read_bytes(content)
-		truncate_episode()
+	_tell_places(places)

@@ -1,5 +1,6 @@
 """Arrays that are allocated and filled only as far as a budget allows."""
 
+import time
 from typing import TypeVar
 
 import numpy as np
@@ -7,7 +8,6 @@ from numpy.typing import NDArray
 
 from gdgym.mapf.grid import Distances, Neighbours, distances_to, neighbours_of
 from gdgym.mapf.instance import Instance, Limits
-from gdgym.mapf.planners.budget import Budget
 
 SLICE = 1 << 18
 """Elements to handle between looks at the clock: a few milliseconds of work."""
@@ -23,17 +23,20 @@ class OverBudgetError(Exception):
 
 
 class Workspace:
+    """The clock starts when this is made, so make it after the kernels are compiled."""
+
     def __init__(self, limits: Limits) -> None:
-        self._budget = Budget(limits)
+        self._deadline = time.perf_counter() + limits.seconds
+        self._bytes = limits.megabytes * 2**20
         self._held = 0
 
     def check_time(self) -> None:
-        if self._budget.expired():
+        if time.perf_counter() >= self._deadline:
             raise OverBudgetError
 
     def claim(self, size: int) -> None:
         """Counts `size` bytes that are about to be allocated."""
-        if not self._budget.fits(self._held + size):
+        if self._held + size > self._bytes:
             raise OverBudgetError
         self._held += size
 
