@@ -1,7 +1,5 @@
 import json
-import os
 import shutil
-import subprocess
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -9,6 +7,7 @@ import psutil
 import pytest
 
 from gdgym.cli.main import main
+from gdgym.engine.display import virtual_display
 from gdgym.engine.engine import Engine
 from gdgym.engine.find import find_godot
 from gdgym.engine.game import prepare_game
@@ -80,11 +79,6 @@ def display(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
     monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")  # As gdgym does for its own games.
-    reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
-        os.close(writer)
-        with os.fdopen(reader) as number:
-            monkeypatch.setenv("DISPLAY", f":{number.readline().strip()}")
+    with virtual_display(lasting=True) as name:
+        monkeypatch.setenv("DISPLAY", name)
         yield
-        server.terminate()

@@ -18,17 +18,18 @@ def has_display() -> bool:
 
 
 @contextmanager
-def virtual_display() -> Iterator[str]:
-    """Starts Xvfb, and gives the value for DISPLAY."""
+def virtual_display(lasting: bool = False) -> Iterator[str]:
+    """Starts Xvfb, and gives the value for DISPLAY. A lasting one outlives its clients."""
     if not shutil.which("Xvfb"):
         raise GdgymError(
             "The scene has a camera sensor, and there is no display to render on. Install Xvfb "
             "(on Debian or Ubuntu: sudo apt install xvfb), and gdgym will start it."
         )
-    # With -terminate it quits when its game does, even if this process is killed.
+    # With -terminate it quits when its game does, even if this process is killed. With neither, it
+    # would reset when its last client left, and refuse one that came just then.
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
     with subprocess.Popen(
-        [*command, "-terminate", "5"],
+        [*command, *(["-noreset"] if lasting else ["-terminate", "5"])],
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         text=True,
