@@ -56,6 +56,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--record", type=values.path, metavar="VIDEO", help="an .avi, .ogv or .png file"
     )
     play.add_argument("--seconds", type=float, metavar="S", help="quit after S seconds of play")
+    play.add_argument("--overlay", action="store_true", help="show what an agent sees and does")
     _add_scene_options(play)
 
     check = command("check", "print what a scene's agents observe and do, and what is wrong")
@@ -90,6 +91,7 @@ def _add_scene_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--arenas", type=int, metavar="N", help="copies of the arena per engine")
     parser.add_argument("--timeout", type=float, metavar="S", help="wait for a silent game (60)")
+    parser.add_argument("--editor", action="store_true", help=argparse.SUPPRESS)
     _add_godot_option(parser)
 
 

@@ -3,14 +3,17 @@
 Modules are imported by the command that needs them, to keep the others quick.
 """
 
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from gdgym.cli.editor import save_requested
 from gdgym.cli.mapf_commands import run_mapf
 from gdgym.cli.shared import Result, check_model
+
+if TYPE_CHECKING:
+    from gdgym.engine.game import Game
 
 
 def _settings(args: Namespace, *names: str) -> dict[str, Any]:
@@ -20,6 +23,12 @@ def _settings(args: Namespace, *names: str) -> dict[str, Any]:
 
 def _models(args: Namespace) -> list[Path]:
     return [check_model(path) for path in args.model]
+
+
+def _game(args: Namespace) -> "Game":
+    from gdgym.engine.game import prepare_game
+
+    return prepare_game(args.game, args.godot, imported=args.editor)
 
 
 def _train(args: Namespace) -> Result:
@@ -38,6 +47,8 @@ def _train(args: Namespace) -> Result:
             args.godot,
             display.show,
             EXPERTS,
+            imported=args.editor,
+            save_requested=save_requested,
         )
     lines = [
         f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
@@ -58,13 +69,12 @@ def _train(args: Namespace) -> Result:
 
 
 def _eval(args: Namespace) -> Result:
-    from gdgym.engine.game import prepare_game
     from gdgym.runs.config_file import validate
     from gdgym.runs.evaluate import EvalConfig, evaluate
 
     config = validate(EvalConfig, _settings(args, "steps", "in_engine"))
     models = _models(args)
-    score = evaluate(prepare_game(args.game, args.godot), models, config)
+    score = evaluate(_game(args), models, config)
     mean = "none ended" if score.mean_return is None else f"mean return {score.mean_return:.2f}"
     lines = [f"{score.steps:,} steps, {score.episodes:,} episodes, {mean}"]
     for name, total in score.stats.items():
@@ -75,25 +85,24 @@ def _eval(args: Namespace) -> Result:
 
 
 def _play(args: Namespace) -> Result:
-    from gdgym.engine.game import prepare_game
+    from gdgym.engine.progress import announce
     from gdgym.runs.config import SceneConfig
     from gdgym.runs.config_file import validate
     from gdgym.runs.play import play
 
     config = validate(SceneConfig, _settings(args))
-    models, game = _models(args), prepare_game(args.game, args.godot)
-    play(game, models, config, args.record, args.seconds, lambda x: print(x, file=sys.stderr))
+    models, game = _models(args), _game(args)
+    play(game, models, config, args.record, args.seconds, args.overlay, announce)
     return {}, f"Recorded {args.record}" if args.record else ""
 
 
 def _check(args: Namespace) -> Result:
-    from gdgym.engine.game import prepare_game
     from gdgym.runs.check import check
     from gdgym.runs.config import SceneConfig
     from gdgym.runs.config_file import validate
 
     config = validate(SceneConfig, _settings(args))
-    findings = check(prepare_game(args.game, args.godot), config)
+    findings = check(_game(args), config)
     lines = []
     for spec in findings.behaviors:
         lines += [

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from gdgym.cli.arguments import build_parser
+from gdgym.cli.editor import obey_editor
 from gdgym.errors import GdgymError
 from gdgym.runs.interrupt import on_interrupt, unwind
 
@@ -22,6 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         from gdgym.cli.commands import COMMANDS
 
         with on_interrupt(unwind):  # So that no engine is left running.
+            if getattr(args, "editor", False):
+                obey_editor()
             result, text = COMMANDS[args.command](args)
     except (GdgymError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from tqdm import tqdm
 
+from gdgym.engine.progress import announce
 from gdgym.runs.summary import Progress
 
 SECONDS_PER_LINE = 5.0
@@ -25,8 +26,11 @@ class ProgressDisplay:
 
     def show(self, progress: Progress) -> None:
         text = f"{progress.steps:,} steps, {progress.steps_per_second:,.0f} steps/s"
-        for name, value in progress.mean_returns.items():
-            text += f", {name if len(progress.mean_returns) > 1 else 'return'} {value:.2f}"
+        for name, own in progress.behaviors.items():
+            if own.mean_return is not None:
+                text += (
+                    f", {name if len(progress.behaviors) > 1 else 'return'} {own.mean_return:.2f}"
+                )
         text += "".join(f", {name} {value:.0f}" for name, value in progress.gauges.items())
         self.update(progress.fraction, text)
 
@@ -44,4 +48,4 @@ class ProgressDisplay:
             self._bar.update(max(fraction - self._bar.n - 1e-9, 0.0))
         elif time.monotonic() >= self._next_line or fraction == 1.0:
             self._next_line = time.monotonic() + SECONDS_PER_LINE
-            print(f"{fraction:4.0%} {text}", file=sys.stderr, flush=True)
+            announce(f"{fraction:4.0%} {text}")

@@ -29,6 +29,8 @@ class Game:
     name: str
     command: tuple[str, ...]
     is_example: bool = False
+    scene: str | None = None
+    """Its res:// path, if one was named."""
 
     def with_options(self, options: Sequence[str]) -> list[str]:
         return [*self.command, "--no-header", *options]
@@ -46,14 +48,16 @@ class Game:
             )
 
 
-def prepare_game(game: str, godot: Path | None = None) -> Game:
+def prepare_game(game: str, godot: Path | None = None, imported: bool = False) -> Game:
     """Takes an example's name, a project folder, a scene file or an exported game.
 
-    Finds or installs Godot, and imports the project, where that is needed.
+    Finds or installs Godot, and imports the project, where that is needed. With `imported`, an
+    open editor has seen to that.
     """
     path = Path(game).expanduser().absolute()
     if game in bundled.example_names() and not (path / "project.godot").exists():
-        staged = _in_project(game, stage_example(game), f"examples/{game}/{game}.tscn", godot)
+        scene = f"examples/{game}/{game}.tscn"
+        staged = _in_project(game, stage_example(game), scene, godot, imported=False)
         return replace(staged, is_example=True)
     if not path.exists():
         raise GdgymError(
@@ -67,7 +71,9 @@ def prepare_game(game: str, godot: Path | None = None) -> Game:
         project = next((up for up in path.parents if (up / "project.godot").exists()), None)
         if project is None:
             raise GdgymError(f"{path} is not inside a Godot project: no project.godot is above it.")
-        return _in_project(path.stem, project, path.relative_to(project).as_posix(), godot)
+        return _in_project(
+            path.stem, project, path.relative_to(project).as_posix(), godot, imported
+        )
     if path.suffix == ".app":
         info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
         return Game(path.stem, (str(path / "Contents/MacOS" / info["CFBundleExecutable"]),))
@@ -83,13 +89,18 @@ def prepare_game(game: str, godot: Path | None = None) -> Game:
         )
     if b"run/main_scene" not in (path / "project.godot").read_bytes():
         raise GdgymError(f"{path} has no main scene. Set one, or name a .tscn file instead.")
-    return _in_project(path.name, path, None, godot)
+    return _in_project(path.name, path, None, godot, imported)
 
 
-def _in_project(name: str, project: Path, scene: str | None, godot: Path | None) -> Game:
+def _in_project(
+    name: str, project: Path, scene: str | None, godot: Path | None, imported: bool
+) -> Game:
     if not (project / BOOT_SCRIPT).exists():
         raise GdgymError(f'{project} does not have the gdgym addon. Run: gdgym init "{project}"')
     engine = find_godot(godot)
-    import_if_needed(engine, project)
+    if not imported:
+        import_if_needed(engine, project)
     command = (str(engine), "--path", str(project), "--script", f"res://{BOOT_SCRIPT.as_posix()}")
-    return Game(name, (*command, "--scene", f"res://{scene}") if scene else command)
+    if scene is None:
+        return Game(name, command)
+    return Game(name, (*command, "--scene", f"res://{scene}"), scene=f"res://{scene}")

@@ -15,4 +15,5 @@ class Launch(TypedDict, total=False):
     steps: int
     seconds: float
     unthrottle: bool
+    overlay: bool
     folder: str

@@ -1,13 +1,15 @@
-"""Tells the user about an install. Only on stderr, because stdout carries commands' results."""
+"""Tells the user what is going on. Only on stderr, because stdout carries commands' results."""
 
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from tqdm import tqdm
 
 
 def announce(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    with suppress(OSError):  # A closed terminal or editor is no reason not to save.
+        tqdm.write(message, file=sys.stderr)
 
 
 def progress_bar(title: str, total_bytes: int | None) -> "tqdm[NoReturn]":

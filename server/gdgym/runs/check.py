@@ -2,7 +2,9 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from pydantic import BaseModel
@@ -12,13 +14,12 @@ from gdgym.engine.engine import Engine
 from gdgym.engine.game import Game
 from gdgym.engine.solo import run_for_tally
 from gdgym.errors import SceneError
-from gdgym.learn.noise import draw_noise
 from gdgym.runs.config import SceneConfig
+from gdgym.runs.replay import Turn, first_difference, play_at_random, random_actions
 from gdgym.spec import BehaviorSpec
 
-FRAMES = 1000
 MAX_ARENAS = 8
-MAX_BYTES = 256 << 20
+MAX_VALUES_TRIED = 6
 HUGE = 1e6
 MAX_AGENTS_COMPARED = 64
 SHARED_HOOKS = ("_begin_episode", "_step_reward", "_heuristic")
@@ -41,23 +42,19 @@ def check(game: Game, config: SceneConfig) -> Findings:
     if config.arenas is None:
         launch["max_arenas"] = MAX_ARENAS
     random = np.random.default_rng(config.seed)
-    seen: dict[BehaviorSpec, list[Block]] = defaultdict(list)
-    held_bytes = 0
-    with Engine(game, launch, timeout=config.timeout) as engine:
-        for _ in range(FRAMES):
-            frame = engine.frame()
-            engine.act([random_actions(block, random) for block in frame])
-            for block in frame:
-                seen[block.spec].append(block)
-                held_bytes += sum(column.nbytes for column in block.observations)
-            if held_bytes > MAX_BYTES:
-                break
+    start = partial(Engine, game, launch, timeout=config.timeout)
+    with start() as engine:
+        turns = play_at_random(engine, random)
         tally = engine.tally()
+    seen: dict[BehaviorSpec, list[Block]] = defaultdict(list)
+    for block in chain.from_iterable(turn.frame for turn in turns):
+        seen[block.spec].append(block)
     warnings = [
         f'"{spec.name}": {text}'
         for spec, blocks in seen.items()
         for text in [*_script_warnings(tally.methods.get(spec.name, [])), *_warnings(spec, blocks)]
     ]
+    warnings += _replay_warnings(start, turns, seen, random)
     try:
         run_for_tally(game, {**launch, "steps": tally.steps // 10 + 1}, config.timeout)
     except SceneError as error:
@@ -69,17 +66,54 @@ def check(game: Game, config: SceneConfig) -> Findings:
     )
 
 
-def random_actions(block: Block, random: np.random.Generator) -> Floats:
-    """Uniform over each continuous range, and over each branch's allowed choices."""
-    noise = draw_noise(block.spec, block.deciding, random)
+def _replay_warnings(
+    start: Callable[[], Engine],
+    turns: list[Turn],
+    specs: Iterable[BehaviorSpec],
+    random: np.random.Generator,
+) -> Iterator[str]:
+    """Each replay has a new engine, as a reset would keep what autoloads and statics hold."""
+    with start() as engine:
+        if found := first_difference(engine, turns):
+            yield (
+                f"two runs with one seed and the same actions differed in {found[1]} at decision "
+                f"{found[0] + 1:,}, so training cannot be repeated, nor actions checked for an "
+                "effect. Use randf() and randi(), not randomize(), the clock or an unseeded "
+                "RandomNumberGenerator."
+            )
+            return
+    for spec in specs:
+        for name, columns in _action_parts(spec):
+            with start() as engine:
+                found = first_difference(engine, turns, partial(_redraw, spec, columns, random))
+            if not found:
+                yield (
+                    f'"{spec.name}": {name} had no effect on what any agent observed or earned in '
+                    f"{len(turns):,} decisions. Does the script use it, and can the agent see what "
+                    "it does?"
+                )
+
+
+def _action_parts(spec: BehaviorSpec) -> list[tuple[str, slice]]:
+    """Each value by itself where there are few, since forgetting one axis is a common slip."""
     parts = []
-    for place in block.spec.places:
-        own = noise[:, place.output]
-        if place.is_discrete:
-            parts.append(np.where(block.masks[:, place.own], own, -np.inf).argmax(1)[:, None])
+    for branch, place in zip(spec.actions, spec.places, strict=True):
+        name = f'the action "{branch.name}"'
+        if branch.width > 1 and spec.action_width <= MAX_VALUES_TRIED:
+            columns = enumerate(range(place.action.start, place.action.stop), 1)
+            parts += [(f"value {number} of {name}", slice(at, at + 1)) for number, at in columns]
         else:
-            parts.append(random.uniform(-1, 1, own.shape))
-    return np.hstack(parts).astype(np.float32)
+            parts.append((name, place.action))
+    return parts
+
+
+def _redraw(
+    spec: BehaviorSpec, columns: slice, random: np.random.Generator, block: Block, actions: Floats
+) -> Floats:
+    if block.spec.name == spec.name:
+        actions = actions.copy()
+        actions[:, columns] = random_actions(block, random)[:, columns]
+    return actions
 
 
 def _script_warnings(methods: list[str]) -> Iterator[str]:

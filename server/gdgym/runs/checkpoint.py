@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from gdgym.errors import GdgymError
 from gdgym.runs.folder import write_whole
+from gdgym.runs.summary import Counts, Curves
 from gdgym.spec import BehaviorSpec
 
 METADATA_KEY = "gdgym"
@@ -33,8 +34,13 @@ class RunState(BaseModel):
     lesson: int = 0
     league: LeagueState = LeagueState()
     behaviors: list[BehaviorSpec] = []
-    curves: dict[str, list[tuple[int, float]]] = {}
-    """For each plotted quantity, its value by step."""
+    counts: dict[str, Counts] = {}
+    """By behaviour."""
+    curves: Curves = {}
+
+    @property
+    def steps_per_second(self) -> float:
+        return self.steps / self.seconds if self.seconds else 0.0
 
 
 @dataclass(frozen=True)

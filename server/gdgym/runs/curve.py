@@ -7,7 +7,7 @@ import warnings
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from gdgym.runs.metrics import Curves
+from gdgym.runs.summary import Curves
 
 MAX_PANELS = 12
 COLUMNS = 3

@@ -14,6 +14,7 @@ from gdgym.errors import GdgymError
 RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
 SUMMARY = "summary.json"
+PROGRESS = "progress.json"
 CURVE = "learning_curve.png"
 TENSORBOARD = "tensorboard"
 _LOCK = ".lock"
@@ -78,14 +79,15 @@ def claim_folder(out: Path | None, name: str, resume: bool) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
     """Replaces a file in one step, so that a crash or a full disk leaves the old one."""
     draft = path.with_name(f".{path.name}.part")
     try:
         with draft.open("wb") as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:  # Against a power cut too, which takes a while.
+                file.flush()
+                os.fsync(file.fileno())
         _replace(draft, path)
     except OSError as error:
         draft.unlink(missing_ok=True)

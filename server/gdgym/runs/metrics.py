@@ -8,18 +8,19 @@ from statistics import fmean
 from stable_baselines3.common.logger import TensorBoardOutputFormat
 
 from gdgym.learn.collector import Harvest
+from gdgym.runs.summary import BehaviorProgress, Counts, Curves
 
 RECENT_EPISODES = 100
 MAX_CURVE_POINTS = 1000
 # A2C updates many times a second, and an entry for each would only slow it down.
 STEPS_PER_ENTRY = 8192
 
-Curves = dict[str, list[tuple[int, float]]]
-
 
 class Metrics:
-    def __init__(self, folder: Path, curves: Curves) -> None:
+    def __init__(self, folder: Path, curves: Curves, counts: dict[str, Counts]) -> None:
+        """Adds to `curves` and `counts`."""
         self.curves = curves
+        self._totals = counts
         self.unrewarded: set[str] = set()
         self.gauges: dict[str, float] = {}
         self._folder = folder
@@ -36,12 +37,26 @@ class Metrics:
         """By behaviour, over its latest episodes."""
         return {name: fmean(returns) for name, returns in self._returns.items() if returns}
 
+    @property
+    def behaviors(self) -> dict[str, BehaviorProgress]:
+        return {
+            name: BehaviorProgress(
+                **counts.model_dump(),
+                mean_return=self.mean_returns.get(name),
+                mean_length=fmean(self._lengths[name]) if self._lengths[name] else None,
+            )
+            for name, counts in self._totals.items()
+        }
+
     def record(
         self, steps: int, harvest: Harvest, reports: Mapping[str, Mapping[str, float]]
     ) -> None:
         for name, outcomes in harvest.outcomes.items():
             self._returns[name].extend(outcomes.returns)
             self._lengths[name].extend(outcomes.lengths)
+            totals = self._totals.setdefault(name, Counts())
+            totals.steps += outcomes.steps
+            totals.episodes += len(outcomes.returns)
         self.unrewarded = {name for name, own in harvest.rollouts.items() if not own.rewards.any()}
         for name, report in reports.items():
             self._scalars |= {f"{name}/{key}": value for key, value in report.items()}

@@ -19,6 +19,7 @@ def play(
     config: SceneConfig,
     record: Path | None,
     seconds: float | None,
+    overlay: bool,
     echo: Callable[[str], None],
 ) -> None:
     """Returns when the window is closed, or after `seconds` of game time."""
@@ -33,6 +34,8 @@ def play(
         del launch["seed"]
     if seconds:
         launch["seconds"] = seconds
+    if overlay:
+        launch["overlay"] = True
     options = []
     if record:
         if record.suffix.lower() not in VIDEO_SUFFIXES:

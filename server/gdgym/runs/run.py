@@ -1,5 +1,6 @@
 """What a run has learned so far, and the files that it keeps that in."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from gdgym.runs.interrupt import on_interrupt
 from gdgym.runs.league import League
 from gdgym.runs.metrics import Metrics
 from gdgym.runs.seeds import derive_seed
-from gdgym.runs.summary import BehaviorSummary, Summary
+from gdgym.runs.summary import BehaviorSummary, Progress, Summary
 from gdgym.runs.trial import prefers_sampling
 from gdgym.spec import BehaviorSpec
 
@@ -34,6 +35,7 @@ class Run:
         start: Checkpoint | None,
         scenes: Sequence[Tally],
         specs: Sequence[BehaviorSpec],
+        game: str,
     ) -> None:
         """Takes a tally from each engine, and the behaviours that have decided so far."""
         for name in config.behaviors:
@@ -45,7 +47,9 @@ class Run:
         self.state = start.state.model_copy(deep=True) if start else RunState(config={})
         self.state.config = config.model_dump(exclude_unset=True)
         self.trials: Mapping[str, Mapping[str, float]] = {}
-        self.metrics = Metrics(folder / files.TENSORBOARD, self.state.curves)
+        self.metrics = Metrics(folder / files.TENSORBOARD, self.state.curves, self.state.counts)
+        self._game = game
+        self._saved_steps = start.state.steps if start else None
         self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
         self._learners: dict[str, Learner] = {}
         pool = self._restore(start, specs) if start else []
@@ -58,6 +62,33 @@ class Run:
     @property
     def policies(self) -> dict[str, Policy]:
         return {name: learner.network for name, learner in self._learners.items()}
+
+    @property
+    def fraction(self) -> float:
+        """How much of the run is done."""
+        by_steps = self.state.steps / (self.config.step_limit or math.inf)
+        return min(max(by_steps, self.state.seconds / (self.config.seconds or math.inf)), 1.0)
+
+    def progress(self, finished: bool = False) -> Progress:
+        state, fraction = self.state, self.fraction
+        return Progress(
+            game=self._game,
+            finished=finished,
+            fraction=fraction,
+            steps=state.steps,
+            seconds=state.seconds,
+            steps_per_second=state.steps_per_second,
+            seconds_left=state.seconds * (1 / fraction - 1) if fraction else 0.0,
+            saved_steps=self._saved_steps,
+            behaviors=self.metrics.behaviors,
+            gauges=self.metrics.gauges,
+            curves=state.curves,
+        )
+
+    def publish(self, progress: Progress) -> None:
+        """For the editor's panel, and any other tool that follows the run."""
+        content = progress.model_dump_json().encode()
+        files.write_whole(self.folder / files.PROGRESS, content, durable=False)
 
     def seed_for(self, *purpose: str | int) -> int:
         """Differs after a resume, so that the run does not see the same things again."""
@@ -94,6 +125,8 @@ class Run:
         for name, policy in self.policies.items():
             content = export_policy(policy, self._samples(name))
             files.write_whole(self.folder / f"{name}.onnx", content)
+        self._saved_steps = self.state.steps
+        self.publish(self.progress())
 
     @on_interrupt(lambda: None)  # Nothing may cut the last save short.
     def finish(self, interrupted: bool) -> Summary:
@@ -106,7 +139,7 @@ class Run:
             folder=str(self.folder),
             steps=state.steps,
             seconds=state.seconds,
-            steps_per_second=state.steps / state.seconds if state.steps else 0.0,
+            steps_per_second=state.steps_per_second,
             engine_restarts=0,
             interrupted=interrupted,
             lesson=state.lesson + 1 if self.config.curriculum else None,
@@ -126,6 +159,7 @@ class Run:
         )
         files.write_whole(self.folder / files.SUMMARY, summary.model_dump_json(indent=2).encode())
         files.write_whole(self.folder / files.CURVE, draw_curves(state.curves))
+        self.publish(self.progress(finished=True))
         return summary
 
     def _samples(self, name: str) -> bool:

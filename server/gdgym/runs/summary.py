@@ -1,18 +1,37 @@
 """What a run reports, as it goes and when it ends."""
 
-from dataclasses import dataclass
-
 from pydantic import BaseModel
 
+Curves = dict[str, list[tuple[int, float]]]
+"""For each plotted quantity, its value by step."""
 
-@dataclass(frozen=True)
-class Progress:
+
+class Counts(BaseModel):
+    steps: int = 0
+    episodes: int = 0
+
+
+class BehaviorProgress(Counts):
+    mean_return: float | None
+    """Over its latest episodes."""
+    mean_length: float | None
+
+
+class Progress(BaseModel):
+    game: str
+    """A scene's res:// path, or else the game's name."""
+    finished: bool
     fraction: float
     steps: int
+    seconds: float
     steps_per_second: float
-    mean_returns: dict[str, float]
+    seconds_left: float
+    saved_steps: int | None
+    """When the models in the folder were written."""
+    behaviors: dict[str, BehaviorProgress]
     gauges: dict[str, float]
     """The lesson and the Elo rating, where there are any."""
+    curves: Curves
 
 
 class BehaviorSummary(BaseModel):

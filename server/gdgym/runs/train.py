@@ -1,5 +1,6 @@
 """Sets a training run up: its settings, its folder and its engines."""
 
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
@@ -30,17 +31,19 @@ def train(
     godot: Path | None = None,
     report: Callable[[Progress], None] = lambda _: None,
     experts: Experts | None = None,
+    imported: bool = False,
+    save_requested: threading.Event | None = None,
 ) -> Summary:
     """Trains `game`, or with None whichever game the editor plays next.
 
     `settings` has the keys of a config file, and amends it. With no file, an example has its own,
     and a resumed run keeps what it had. `experts` are those that [imitation] may name,
-    beside "label".
+    beside "label". Setting `save_requested` has the run saved after the update under way.
     """
     if config_file:
         settings = _amended(read_toml(config_file), settings)
     validate(TrainConfig, settings)  # Before the wait for Godot.
-    prepared = prepare_game(game, godot) if game else None
+    prepared = prepare_game(game, godot, imported) if game else None
     if prepared and prepared.is_example and not (config_file or resume):
         settings = _amended(read_toml(MODELS / prepared.name / "config.toml"), settings)
     config = validate(TrainConfig, settings)
@@ -68,7 +71,10 @@ def train(
         # Only now, so that torch loads while the engines start.
         from gdgym.runs.trainer import Trainer
 
-        return Trainer(engines, config, folder, start, known).run(report)
+        trainer = Trainer(
+            engines, config, folder, start, known, (prepared and prepared.scene) or name
+        )
+        return trainer.run(report, save_requested or threading.Event())
 
 
 def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from gdgym.runs.trial import run_trials
 from gdgym.spec import BehaviorSpec
 
 SAVE_SECONDS = 50.0
+REPORT_SECONDS = 0.5
 
 
 def _use_one_core() -> None:
@@ -51,10 +52,12 @@ class Trainer:
         folder: Path,
         start: Checkpoint | None,
         experts: Experts,
+        game: str,
     ) -> None:
         _use_one_core()
         scenes = [engine.tally() for engine in engines]
-        self._run = Run(config, folder, start, scenes, [b.spec for b in engines[0].frame()])
+        specs = [block.spec for block in engines[0].frame()]
+        self._run = Run(config, folder, start, scenes, specs, game)
         self._engines = engines
         self._experts = experts
         self._stop = threading.Event()
@@ -63,13 +66,13 @@ class Trainer:
         self._collector = self._new_collector()
         self._clock_origin = 0.0
 
-    def run(self, report: Callable[[Progress], None]) -> Summary:
+    def run(self, report: Callable[[Progress], None], save_requested: threading.Event) -> Summary:
         """Trains to the limit or until interrupted. Whatever ends it, the work so far is saved."""
         run, first_step = self._run, self._run.state.steps
         with closing(run.metrics):
             try:
                 with on_interrupt(self._ask_to_stop):
-                    self._train(report)
+                    self._train(report, save_requested)
                     if run.config.sample is None and not self._stop.is_set():
                         run.save()
                         run.trials = run_trials(
@@ -100,9 +103,9 @@ class Trainer:
             unwind()
         self._stop.set()
 
-    def _train(self, report: Callable[[Progress], None]) -> None:
+    def _train(self, report: Callable[[Progress], None], save_requested: threading.Event) -> None:
         run, state = self._run, self._run.state
-        saved = time.perf_counter()
+        saved, reported = time.perf_counter(), -np.inf
         self._clock_origin = saved - state.seconds
         overlap = LEARNERS[run.config.algo].policy_lag > 0
         upcoming = self._collect_after(state.steps)
@@ -117,21 +120,18 @@ class Trainer:
                 upcoming = self._collect_after(state.steps + harvest.steps)
             self._learn(harvest, current.lesson)
             state.seconds = time.perf_counter() - self._clock_origin
-            rate = state.steps / state.seconds
-            report(
-                Progress(
-                    self._fraction(),
-                    state.steps,
-                    rate,
-                    run.metrics.mean_returns,
-                    run.metrics.gauges,
-                )
-            )
-            if time.perf_counter() - saved > SAVE_SECONDS:
+            now = time.perf_counter()
+            if now - reported > REPORT_SECONDS:
+                reported = now
+                report(progress := run.progress())
+                run.publish(progress)
+            if now - saved > SAVE_SECONDS or save_requested.is_set():
+                save_requested.clear()
                 run.save()
-                saved = time.perf_counter()
+                saved = now
             if not overlap:
                 upcoming = self._collect_after(state.steps)
+        report(run.progress())
 
     def _collect_after(self, steps: int) -> _Collection | None:
         """Starts the rollout that follows `steps`, unless the run is over."""
@@ -179,18 +179,13 @@ class Trainer:
     def _learn(self, harvest: Harvest, lesson: int) -> None:
         run = self._run
         reports = {
-            name: run.learner(run.policies[name].spec).update(rollout, self._fraction())
+            name: run.learner(run.policies[name].spec).update(rollout, run.fraction)
             for name, rollout in harvest.rollouts.items()
         }
         run.state.steps += harvest.steps
-        run.curriculum.record(lesson, harvest.outcomes, self._fraction())
+        run.curriculum.record(lesson, harvest.outcomes, run.fraction)
         if run.config.curriculum:
             run.metrics.gauges["lesson"] = lesson + 1
         if run.league:
             run.metrics.gauges["Elo"] = run.league.rate(harvest.records)
         run.metrics.record(run.state.steps, harvest, reports)
-
-    def _fraction(self) -> float:
-        config, state = self._run.config, self._run.state
-        by_steps = state.steps / (config.step_limit or np.inf)
-        return min(max(by_steps, state.seconds / (config.seconds or np.inf)), 1.0)
