@@ -1,0 +1,41 @@
+@tool
+extends "../command.gd"
+## A command that can be awaited, and that does not outlive the editor.
+
+## Everything that the latest program wrote.
+var output := PackedStringArray()
+
+var _limit := Timer.new()
+
+
+func _init() -> void:
+	super()
+	printed.connect(_keep)
+	logged.connect(_keep)
+	_limit.one_shot = true
+	_limit.timeout.connect(kill)
+	add_child(_limit)
+
+
+# Not on leaving the tree, which also happens when the panel is moved.
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and is_running():
+		set_block_signals(true)
+		kill()
+
+
+## Whether the program succeeded. It is killed after [param seconds], if that is given.
+func run(argv: PackedStringArray, seconds := 0.0) -> bool:
+	output.clear()
+	if not start(argv):
+		_keep("Could not start %s." % argv[0])
+		return false
+	if seconds:
+		_limit.start(seconds)
+	var code: int = await ended
+	_limit.stop()
+	return code == 0
+
+
+func _keep(line: String) -> void:
+	output.append(line)
