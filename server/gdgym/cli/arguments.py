@@ -64,7 +64,11 @@ def build_parser() -> argparse.ArgumentParser:
     _add_scene_options(check)
 
     init = command("init", "install or update the addon in a project")
-    init.add_argument("project", type=values.path, nargs="?", default=Path(), metavar="PROJECT")
+    target = init.add_mutually_exclusive_group()
+    target.add_argument("project", type=values.path, nargs="?", default=Path(), metavar="PROJECT")
+    target.add_argument(
+        "--zip", type=values.path, metavar="FILE", help="write it as a zip for the Asset Library"
+    )
 
     _add_godot_option(command("engine", "print the path of Godot, installing it if needed"))
 

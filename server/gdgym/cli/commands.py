@@ -121,9 +121,13 @@ def _check(args: Namespace) -> Result:
 
 
 def _init(args: Namespace) -> Result:
-    from gdgym.engine.addon import install_addon
+    from gdgym.engine.addon import install_addon, note_python, write_zip
 
+    if args.zip:
+        write_zip(args.zip)
+        return {"zip": str(args.zip)}, f"Wrote {args.zip}"
     done = install_addon(args.project)
+    note_python()
     lines = [f"{'Installed' if done.written else 'Up to date'}: {done.folder}"]
     lines += [f"Your edited version of a file is kept as {path}" for path in done.kept]
     if done.written:
