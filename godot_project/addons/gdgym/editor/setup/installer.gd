@@ -74,8 +74,10 @@ func _install_packages() -> String:
 		return (
 			"gdgym was installed but does not run. Mend what is reported, and try again." + remedy
 		)
-	if FileAccess.open(Places.complete_mark(), FileAccess.WRITE) == null:
+	var mark := FileAccess.open(Places.complete_mark(), FileAccess.WRITE)
+	if mark == null:
 		return "Could not write %s. Check the free disk space." % Places.complete_mark()
+	mark.close()  # In the editor, a file gets its name only now.
 	return ""
 
 
