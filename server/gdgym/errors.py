@@ -25,6 +25,10 @@ class LinkError(GdgymError):
     """The engine went away, went silent, or broke the protocol."""
 
 
+class ClosedError(LinkError):
+    """An `Engine` raises it only for a game that the editor started, whose Stop was pressed."""
+
+
 def refuse_near_miss(what: str, word: str, known: Collection[str]) -> None:
     """For a name that may yet turn up: only one that is close to a known name is a mistake."""
     if word not in known and difflib.get_close_matches(word.lower(), known, cutoff=0.8):

@@ -10,6 +10,8 @@ import pytest
 from matplotlib.image import imread
 from PIL import ImageGrab
 
+from waits import wait_until
+
 BALL = (0x5C, 0xBC, 0xFF)
 
 
@@ -31,11 +33,6 @@ def test_play_shows_the_policy_moving(cli, display, tmp_path):
 def test_the_arrow_keys_take_over(display):
     def ball():
         return find_ball(np.array(ImageGrab.grab()))
-
-    def wait_until(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
 
     def is_still():
         before = ball()

@@ -4,9 +4,10 @@ import contextlib
 import socket
 import struct
 
-from gdgym.errors import LinkError
+from gdgym.errors import ClosedError, LinkError
 
 MAX_MESSAGE_BYTES = 256 << 20
+CLOSED = "The game closed the connection."
 _LENGTH = struct.Struct("<I")
 
 
@@ -55,7 +56,7 @@ class Channel:
                     f"{size:,} bytes."
                 )
             if count == 0:
-                raise LinkError("The game closed the connection.")
+                raise ClosedError(CLOSED)
             rest = rest[count:]
         return data
 
@@ -65,4 +66,4 @@ class Channel:
                 f"The game did not answer for {self._socket.gettimeout():.0f} s. "
                 "Look for an endless loop in its scripts, or raise --timeout."
             )
-        return LinkError("The game closed the connection.")
+        return ClosedError(CLOSED)

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from gdgym.engine.engine import Engine
-from gdgym.errors import GdgymError
+from gdgym.errors import ClosedError, GdgymError
 from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.collector import Collector, Harvest
 from gdgym.learn.expert import Expert, Experts
@@ -88,7 +88,7 @@ class Trainer:
                 if run.state.steps == first_step:
                     raise
                 summary = run.finish(interrupted=True)
-                if isinstance(error, KeyboardInterrupt):
+                if isinstance(error, KeyboardInterrupt | ClosedError):
                     return summary
                 if isinstance(error, GdgymError):
                     error.args = (f"{error}\nThe training so far is in {run.folder}.",)

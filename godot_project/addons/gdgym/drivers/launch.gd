@@ -6,6 +6,8 @@ const VARIABLE := "GDGYM_LAUNCH"
 ## A project sets this to let its release exports be trained, and take models and parameters.
 const OPT_IN := "gdgym/allow_training_in_release"
 const WAITING_FILE := "gdgym/waiting.json"
+## Godot does not tell a game that it was given --fixed-fps.
+const FIXED_FPS_MARKER := "--gdgym-fixed-fps"
 
 static var settings := _load()
 
@@ -25,14 +27,27 @@ static func arena_count(training_copies: int) -> int:
 	return clampi(copies, 1, setting("max_arenas", maxi(copies, 1)))
 
 
+## The settings of a server that is waiting for the Play button, as JSON. Empty if none is.
+static func waiting() -> String:
+	var path := OS.get_cache_dir().path_join(WAITING_FILE)
+	# The server touches the file while it waits, so an old one was left by a killed server.
+	if FileAccess.file_exists(path):
+		if Time.get_unix_time_from_system() - FileAccess.get_modified_time(path) < 5.0:
+			return FileAccess.get_file_as_string(path)
+	return ""
+
+
+## What the Play button should start a game with, given the options that it would use otherwise.
+static func play_options(options: PackedStringArray) -> PackedStringArray:
+	if waiting().is_empty():
+		return options
+	return PackedStringArray(["--fixed-fps", "60", FIXED_FPS_MARKER]) + options
+
+
 static func _load() -> Dictionary:
 	var text := OS.get_environment(VARIABLE)
 	if text.is_empty() and OS.has_feature("editor_runtime"):
-		var path := OS.get_cache_dir().path_join(WAITING_FILE)
-		# The server touches the file while it waits, so an old one was left by a killed server.
-		if FileAccess.file_exists(path):
-			if Time.get_unix_time_from_system() - FileAccess.get_modified_time(path) < 5.0:
-				text = FileAccess.get_file_as_string(path)
+		text = waiting()
 	var parsed: Variant = JSON.parse_string(text) if text else null
 	if not parsed is Dictionary:
 		return {}

@@ -7,6 +7,7 @@ const Launch := preload("launch.gd")
 const Link := preload("link.gd")
 const Problem := preload("../agent/problem.gd")
 const Scheduler := preload("../agent/scheduler.gd")
+const Unthrottle := preload("unthrottle.gd")
 
 ## Lines of output that start with this are for the server to read.
 const MARKER := "@gdgym "
@@ -14,8 +15,7 @@ const NO_AGENT_MSEC := 3000
 const NO_DECISION_MSEC := 30000
 const UNUSED_MODEL_TICKS := 3600
 const HEARTBEAT_MSEC := 1000
-# A power of two keeps the physics delta exact.
-const TIME_SCALE := 1024
+const LONGEST_TICK_MSEC := 1000
 
 var link: Link
 var finished := false
@@ -29,7 +29,9 @@ var _step_limit: int = Launch.setting("steps", 0)
 var _tick_limit: float = Launch.setting("seconds", INF) * Engine.physics_ticks_per_second
 var _methods := {}
 var _params_checked := false
-var _idle_since := -1
+var _idle_msec := 0
+var _last_idle := -1
+var _unthrottle: Unthrottle
 var _next_heartbeat := 0
 
 
@@ -48,7 +50,7 @@ func _init(tree: SceneTree, scheduler: Scheduler) -> void:
 		link = Link.new()
 		link.open(Launch.settings.port, Launch.setting("token", ""))
 	if Launch.setting("unthrottle", false):
-		_unthrottle()
+		_unthrottle = Unthrottle.new(tree)
 
 
 func _notification(what: int) -> void:
@@ -64,7 +66,7 @@ func review(deciding: bool) -> bool:
 	if expected and _scheduler.actors:
 		_check_models_are_used()
 	if deciding:
-		_idle_since = -1
+		_last_idle = -1
 	elif link or _step_limit > 0:  # Otherwise a person is playing, and may be in a menu.
 		_check_idle()
 	if _errors.first:
@@ -121,9 +123,10 @@ func _check_models_are_used() -> void:
 
 func _check_idle() -> void:
 	var now := Time.get_ticks_msec()
-	if _idle_since < 0:
-		_idle_since = now
-	if _scheduler.steps == 0 and _scheduler.actors.is_empty() and now - _idle_since > NO_AGENT_MSEC:
+	# A longer tick was a pause in the debugger.
+	_idle_msec = _idle_msec + mini(now - _last_idle, LONGEST_TICK_MSEC) if _last_idle >= 0 else 0
+	_last_idle = now
+	if _scheduler.steps == 0 and _scheduler.actors.is_empty() and _idle_msec > NO_AGENT_MSEC:
 		var scene := _tree.current_scene.scene_file_path if _tree.current_scene else "The scene"
 		Problem.raise(
 			(
@@ -131,7 +134,7 @@ func _check_idle() -> void:
 				% scene
 			)
 		)
-	elif now - _idle_since > NO_DECISION_MSEC:
+	elif _idle_msec > NO_DECISION_MSEC:
 		var cause := "are they freed, disabled, not trainable, or waiting for request_decision()?"
 		if _tree.paused:
 			cause = "the game is paused."
@@ -156,13 +159,3 @@ static func _own_methods(agent: RLAgent) -> Array:
 # Standard error is not buffered in release builds, as standard output is.
 static func _announce(report: Dictionary) -> void:
 	printerr(MARKER + JSON.stringify(report, "", false, true))
-
-
-# For a game that was not started with --fixed-fps, as under the editor's Play button.
-static func _unthrottle() -> void:
-	Engine.physics_ticks_per_second *= TIME_SCALE
-	Engine.time_scale *= TIME_SCALE
-	Engine.max_physics_steps_per_frame = 64
-	Engine.max_fps = 0
-	OS.low_processor_usage_mode_sleep_usec = 0
-	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)

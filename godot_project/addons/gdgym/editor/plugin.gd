@@ -2,6 +2,7 @@
 extends EditorPlugin
 ## Teaches the editor to treat `.onnx` files as resources.
 
+const Launch := preload("../drivers/launch.gd")
 const ModelImporter := preload("model_importer.gd")
 
 var _importer: EditorImportPlugin
@@ -15,3 +16,7 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	remove_import_plugin(_importer)
 	_importer = null
+
+
+func _run_scene(_scene: String, options: PackedStringArray) -> PackedStringArray:
+	return Launch.play_options(options)
