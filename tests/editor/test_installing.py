@@ -44,13 +44,11 @@ class Editor:
 
 @pytest.fixture(scope="module")
 def running_editor(tmp_path_factory, godot):
-    """On an empty project, into which the zip is unpacked as the Asset Library does it."""
+    """On an empty project, into which the zip is unpacked."""
     home = tmp_path_factory.mktemp("home") / "Zoé's files"
     game = home / "my game"
     subprocess.run([sys.executable, "-m", "gdgym", "init", "--zip", home / "a.zip"], check=True)
-    shutil.unpack_archive(home / "a.zip", home / "unpacked")
-    (top,) = (home / "unpacked").iterdir()
-    top.rename(game)
+    shutil.unpack_archive(home / "a.zip", game)
     shutil.copy(Path(__file__).with_suffix(".gd"), game / "addons/driver.gd")
     (game / "addons/plugin.cfg").write_text(
         '[plugin]\nname="d"\ndescription=""\nauthor=""\nversion=""\nscript="driver.gd"'

@@ -108,7 +108,8 @@ def test_what_godot_and_git_rewrite_is_no_edit(tmp_path, installed):
 def test_an_older_zip_is_updated_without_a_trace(tmp_path, cli, older_release):
     with older_release:
         shutil.unpack_archive(cli("init", "--zip", "old.zip", "--json").json["zip"], "old")
-    (game,) = (tmp_path / "old").iterdir()
+    game = tmp_path / "old"
+    assert {path.name for path in game.iterdir()} == {"addons", ".godot"}
     (game / "project.godot").write_text("config_version=5\n")
     assert install_addon(game).kept == []
     assert contents(game) == contents(Project(tmp_path / "fresh").folder)

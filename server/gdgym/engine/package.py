@@ -31,9 +31,13 @@ def addon_files() -> dict[str, bytes]:
 
 
 def asset_zip(files: dict[str, bytes]) -> bytes:
-    """The editor drops the top folder of whatever it downloads from the Asset Library."""
-    top = f"{_RELEASE}/{bundled.ADDON.as_posix()}"
-    return _zip({f"{top}/{name}": data for name, data in files.items()}, zipfile.ZIP_DEFLATED)
+    """Unpacks straight into a project.
+
+    The editor drops a lone top folder from a download, but keeps it on Import. So there is a
+    second one, which is empty, and which every project has already.
+    """
+    placed = {f"{bundled.ADDON.as_posix()}/{name}": data for name, data in files.items()}
+    return _zip(placed | {".godot/": b""}, zipfile.ZIP_DEFLATED)
 
 
 def _server_wheel(licence: bytes) -> bytes:
@@ -85,6 +89,6 @@ def _zip(files: dict[str, bytes], compression: int) -> bytes:
         for name, data in sorted(files.items()):
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3  # Unix, so that the permissions below count.
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, compression)
+            entry.external_attr = (0o40755 if entry.is_dir() else 0o100644) << 16
+            archive.writestr(entry, data, compression if data else zipfile.ZIP_STORED)
     return content.getvalue()
