@@ -79,6 +79,6 @@ def display(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
     monkeypatch.setenv("MESA_SHADER_CACHE_DISABLE", "true")  # As gdgym does for its own games.
-    with virtual_display(lasting=True) as name:
+    with virtual_display() as name:
         monkeypatch.setenv("DISPLAY", name)
         yield

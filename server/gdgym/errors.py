@@ -25,6 +25,22 @@ class LinkError(GdgymError):
     """The engine went away, went silent, or broke the protocol."""
 
 
+class SilenceError(LinkError):
+    """Nothing came, or could be sent, in time."""
+
+
+class DivergedError(GdgymError):
+    """An update gave numbers that are not finite."""
+
+
+class WriteError(GdgymError):
+    """A file could not be written, and is as it was."""
+
+
+class DamagedError(GdgymError):
+    """A checkpoint is not as it was written."""
+
+
 class ClosedError(LinkError):
     """An `Engine` raises it only for a game that the editor started, whose Stop was pressed."""
 

@@ -4,7 +4,7 @@ import contextlib
 import socket
 import struct
 
-from gdgym.errors import ClosedError, LinkError
+from gdgym.errors import ClosedError, LinkError, SilenceError
 
 MAX_MESSAGE_BYTES = 256 << 20
 CLOSED = "The game closed the connection."
@@ -20,7 +20,8 @@ class Channel:
         self.set_timeout(timeout)
 
     def set_timeout(self, seconds: float | None) -> None:
-        self._socket.settimeout(seconds)
+        with contextlib.suppress(OSError):  # Closed, which the next call will say.
+            self._socket.settimeout(seconds)
 
     def send(self, message: bytes) -> None:
         try:
@@ -62,8 +63,5 @@ class Channel:
 
     def _failure(self, error: OSError) -> LinkError:
         if isinstance(error, TimeoutError):
-            return LinkError(
-                f"The game did not answer for {self._socket.gettimeout():.0f} s. "
-                "Look for an endless loop in its scripts, or raise --timeout."
-            )
+            return SilenceError("The game did not answer in time.")
         return ClosedError(CLOSED)

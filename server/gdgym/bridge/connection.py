@@ -33,11 +33,14 @@ class Kind(IntEnum):
     RESET = 7
     GET_TALLY = 8
     MESSAGE = 9
+    SETTINGS = 10
 
 
 class Hello(BaseModel):
     protocol: int
     token: str
+    asking: bool = False
+    """True from an editor that wants the launch settings, and will then start the game."""
 
 
 class _Failure(BaseModel):
@@ -72,9 +75,15 @@ class Connection:
         """Only while a frame is unanswered."""
         self._send(Kind.MESSAGE, message.encode())
 
-    def tally(self) -> Tally:
+    def send_settings(self, settings: Mapping[str, Any]) -> None:
+        """Answers a hello that is only `asking`."""
+        self._send(Kind.SETTINGS, json.dumps(settings).encode())
+
+    def ask_for_tally(self) -> None:
         """Only while a frame is unanswered."""
         self._send(Kind.GET_TALLY)
+
+    def receive_tally(self) -> Tally:
         return _parse(Tally, self._receive(Kind.TALLY))
 
     def reset(self, settings: Mapping[str, Any]) -> None:

@@ -1,47 +1,63 @@
-"""Waits on loopback for one game to connect."""
+"""Waits for a game to connect, and turns everyone else away."""
 
+import queue
 import secrets
 import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 from gdgym.bridge.channel import Channel
-from gdgym.bridge.connection import PROTOCOL, Connection
+from gdgym.bridge.connection import PROTOCOL, Connection, Hello
 from gdgym.errors import GdgymError, LinkError
 
-HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 HELLO_SECONDS = 5.0
+MAX_GREETINGS = 64
+"""Callers that have yet to say who they are. Past this, the oldest is dropped."""
+POLL_SECONDS = 0.005
 
 
 class Listener:
     """A port, and the token that the game must present on it. Port 0 picks a free one."""
 
-    def __init__(self, port: int = 0) -> None:
+    def __init__(self, port: int = 0, host: str = LOOPBACK, token: str | None = None) -> None:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            self._socket = socket.create_server((HOST, port))
+            self._socket = socket.create_server((host, port), family=family)
         except (OSError, OverflowError) as error:
+            where = "" if host == LOOPBACK else f", or {host} is not an address of this machine"
             raise GdgymError(
-                f"Port {port} is in use or not allowed. Choose another with --port, or leave "
-                "--port out to get a free one."
+                f"Port {port} is in use or not allowed{where}. Choose another with --port, or "
+                "leave --port out to get a free one."
             ) from error
+        self._socket.settimeout(POLL_SECONDS)
+        self.host = host
         self.port: int = self._socket.getsockname()[1]
-        self.token = secrets.token_hex(16)
+        self.token = token or secrets.token_hex(16)
+        self.offer: Mapping[str, Any] = {}
+        """The launch settings, for an editor that asks before it starts the game."""
+        self._callers: deque[Channel] = deque()
+        self._arrived: queue.SimpleQueue[tuple[Connection, Hello]] = queue.SimpleQueue()
 
     def accept(self, wait: float) -> Connection | None:
-        """Returns None if nobody came within `wait` seconds, or if it was not the game."""
-        self._socket.settimeout(wait)
-        try:
-            peer, _ = self._socket.accept()
-        except TimeoutError:
-            return None
-        connection = Connection(Channel(peer, HELLO_SECONDS))
-        try:
-            hello = connection.greet()
-        except LinkError:
-            hello = None
-        if hello is None or not secrets.compare_digest(hello.token.encode(), self.token.encode()):
-            peer.close()
-            return None
+        """Returns None if the game did not come within `wait` seconds."""
+        deadline = time.monotonic() + wait
+        while self._arrived.empty():
+            if time.monotonic() > deadline:
+                return None
+            try:
+                self._admit(Channel(self._socket.accept()[0], HELLO_SECONDS))
+            except TimeoutError:
+                pass
+            except OSError:  # The caller left at once, or another thread has closed the port.
+                time.sleep(POLL_SECONDS)
+        connection, hello = self._arrived.get()
         if hello.protocol != PROTOCOL:
-            peer.close()
+            connection.channel.close()
             raise GdgymError(
                 f"The game's addon speaks protocol {hello.protocol}, and this gdgym speaks "
                 f"{PROTOCOL}. Run `gdgym init` on the project, and export again if it is exported."
@@ -50,3 +66,31 @@ class Listener:
 
     def close(self) -> None:
         self._socket.close()
+        for channel in self._callers.copy():
+            channel.close()
+        while not self._arrived.empty():
+            self._arrived.get()[0].channel.close()
+
+    def _admit(self, channel: Channel) -> None:
+        """Each is greeted on a thread of its own, so that a silent one holds nobody up."""
+        self._callers.append(channel)
+        if len(self._callers) > MAX_GREETINGS:
+            with suppress(IndexError):
+                self._callers.popleft().close()
+        threading.Thread(target=self._greet, args=[channel], daemon=True).start()
+
+    def _greet(self, channel: Channel) -> None:
+        connection = Connection(channel)
+        try:
+            hello = connection.greet()
+            if secrets.compare_digest(hello.token.encode(), self.token.encode()):
+                if not hello.asking:
+                    self._arrived.put((connection, hello))
+                    return
+                connection.send_settings(self.offer)
+        except LinkError:
+            pass
+        finally:
+            with suppress(ValueError):  # It was dropped.
+                self._callers.remove(channel)
+        channel.close()

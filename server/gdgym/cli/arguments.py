@@ -40,7 +40,18 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=values.path, metavar="DIR", help="default: a new folder in runs/"
     )
     train.add_argument("--resume", action="store_true", help="go on with the run in --out")
+    train.add_argument(
+        "--init-from", type=values.path, metavar="RUN", help="begin with another run's weights"
+    )
+    train.add_argument("--host", metavar="ADDRESS", help="wait for Play there; needs GDGYM_TOKEN")
     _add_scene_options(train)
+
+    export = command("export", "write a run's models again, from a checkpoint")
+    export.add_argument("run", type=values.path, metavar="RUN", help="a run's folder, or a save")
+    export.add_argument("--out", type=values.path, metavar="DIR", help="default: the same folder")
+    export.add_argument(
+        "--sample", action=argparse.BooleanOptionalAction, help="default: as the run chose"
+    )
 
     evaluate = command("eval", "score a model")
     evaluate.add_argument("game", metavar="GAME", help=GAME_HELP)

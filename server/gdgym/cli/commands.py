@@ -34,9 +34,10 @@ def _game(args: Namespace) -> "Game":
 def _train(args: Namespace) -> Result:
     from gdgym.cli.progress import ProgressDisplay
     from gdgym.mapf.recipe import EXPERTS
+    from gdgym.runs.folder import BEST
     from gdgym.runs.train import train
 
-    settings = _settings(args, "algo", "steps", "seconds", "engines", "port")
+    settings = _settings(args, "algo", "steps", "seconds", "engines", "port", "host")
     with ProgressDisplay() as display:
         summary = train(
             args.game,
@@ -48,24 +49,43 @@ def _train(args: Namespace) -> Result:
             display.show,
             EXPERTS,
             imported=args.editor,
+            init_from=args.init_from,
             save_requested=save_requested,
         )
     lines = [
         f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
         f"{summary.seconds:.1f} s ({summary.steps_per_second:,.0f} steps/s)."
     ]
+    if summary.engine_restarts:
+        lines.append(f"Engines were restarted {summary.engine_restarts:,} times.")
     for name, behavior in summary.behaviors.items():
-        way = "samples its actions" if behavior.sample else "takes its best action"
-        lines.append(f"{name}: {Path(summary.folder, behavior.model)} ({way})")
+        lines.append(f"{name}: {_describe(Path(summary.folder, behavior.model), behavior.sample)}")
         if behavior.mean_return is None:
             lines.append("  No episode ended. Set max_episode_ticks to see a return.")
         else:
             lines.append(f"  Its mean return ended at {behavior.mean_return:.2f}.")
+        if behavior.best and behavior.best.steps < summary.steps:
+            lines.append(
+                f"  Its best save, with {behavior.best.score:.2f} at step {behavior.best.steps:,}, "
+                f"is {Path(summary.folder, BEST, behavior.model)}."
+            )
         if behavior.gave_up:
             lines.append(
                 '  Warning: it ended up earning nothing. See "If it does not learn" in the docs.'
             )
     return summary.model_dump(mode="json"), "\n".join(lines)
+
+
+def _describe(model: Path, samples: bool) -> str:
+    return f"{model} ({'samples its actions' if samples else 'takes its best action'})"
+
+
+def _export(args: Namespace) -> Result:
+    from gdgym.runs.export import export
+
+    models = export(args.run, args.out, args.sample)
+    result = {path.stem: {"model": str(path), "sample": sample} for path, sample in models.items()}
+    return {"behaviors": result}, "\n".join(map(_describe, models, models.values()))
 
 
 def _eval(args: Namespace) -> Result:
@@ -145,6 +165,7 @@ def _engine(args: Namespace) -> Result:
 
 COMMANDS: dict[str, Callable[[Namespace], Result]] = {
     "train": _train,
+    "export": _export,
     "eval": _eval,
     "play": _play,
     "check": _check,

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from gdgym.engine.guard import OWN_GROUP, guarded
 from gdgym.errors import GdgymError
 
 # Software OpenGL is all that a virtual screen has.
@@ -18,23 +19,25 @@ def has_display() -> bool:
 
 
 @contextmanager
-def virtual_display(lasting: bool = False) -> Iterator[str]:
-    """Starts Xvfb, and gives the value for DISPLAY. A lasting one outlives its clients."""
+def virtual_display() -> Iterator[str]:
+    """Starts Xvfb, and gives the value for DISPLAY."""
     if not shutil.which("Xvfb"):
         raise GdgymError(
             "The scene has a camera sensor, and there is no display to render on. Install Xvfb "
             "(on Debian or Ubuntu: sudo apt install xvfb), and gdgym will start it."
         )
-    # With -terminate it quits when its game does, even if this process is killed. With neither, it
-    # would reset when its last client left, and refuse one that came just then.
+    # By default it resets when its last client leaves, and refuses one that comes just then.
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
-    with subprocess.Popen(
-        [*command, *(["-noreset"] if lasting else ["-terminate", "5"])],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-        start_new_session=True,
-    ) as server:
+    with (
+        subprocess.Popen(
+            [*command, "-noreset"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            **OWN_GROUP,
+        ) as server,
+        guarded(server.pid),
+    ):
         try:
             number = server.stdout.readline().strip() if server.stdout else ""
             if not number:

@@ -2,21 +2,19 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Self
 
 from gdgym.bridge.connection import Connection
 from gdgym.bridge.frames import Floats, Frame
-from gdgym.bridge.listener import Listener
+from gdgym.bridge.listener import LOOPBACK
 from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
 from gdgym.engine import waiting
 from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.process import QUIT_SECONDS, GameProcess
-from gdgym.engine.progress import announce
-from gdgym.errors import LinkError, NeedsDisplayError, SceneError, scene_error
+from gdgym.errors import LinkError, NeedsDisplayError, SceneError, SilenceError, scene_error
 
 DEFAULT_TIMEOUT = 60.0
 POLL_SECONDS = 0.1
@@ -25,25 +23,33 @@ POLL_SECONDS = 0.1
 class Engine:
     """Starts `game` at once, and connects when first used. With no game, waits for the editor.
 
-    The game stands still from when it sends a frame until `act` or `reset` answers it.
+    The game stands still from when it sends a frame until `act` or `reset` answers it. A failure
+    to send is not raised: the wait for the next frame shows what became of the game.
     """
 
     def __init__(
-        self, game: Game | None, settings: Launch, port: int = 0, timeout: float = DEFAULT_TIMEOUT
+        self,
+        game: Game | None,
+        settings: Launch,
+        port: int = 0,
+        timeout: float = DEFAULT_TIMEOUT,
+        freeze_timeout: float | None = None,
+        host: str = LOOPBACK,
     ) -> None:
+        """`timeout` is for loading a scene, and `freeze_timeout`, if it differs, for a step."""
+        self.restarts = 0
         self._timeout = timeout
-        self._listener = Listener(port)
-        self._settings: Launch = {
-            **settings,
-            "port": self._listener.port,
-            "token": self._listener.token,
-        }
+        self._freeze_timeout = freeze_timeout or timeout
+        self._listener = waiting.listen(port, host)
+        self._settings: Launch = {**settings}
         self._connection: Connection | None = None
         self._frame: Frame | None = None
         self._process: GameProcess | None = None
         self._game = game
         self._rendering = False
         self._has_begun = False
+        self._asked_at = 0.0
+        self._patience = timeout
         self._running = ExitStack()
         try:
             self._start()
@@ -61,7 +67,7 @@ class Engine:
         """The frame that awaits an answer. Waits for it if need be."""
         while self._frame is None:
             try:
-                with self._talking() as connection:
+                with self._listening() as connection:
                     self._frame = connection.receive_frame()
                     self._has_begun = True
             except NeedsDisplayError as error:
@@ -76,34 +82,37 @@ class Engine:
 
     def act(self, actions: Sequence[Floats]) -> None:
         """Answers the frame, with one array for each of its blocks. Returns without waiting."""
-        with self._talking() as connection:
+        with self._asking(self._freeze_timeout) as connection:
             connection.send_actions(actions)
         self._frame = None
 
     def messages(self) -> list[Message]:
         """What the scene sent on the side channel before the frame that awaits an answer."""
         self.frame()
-        with self._talking() as connection:
-            return connection.messages
+        return self._connection.messages if self._connection else []
 
     def send(self, message: Message) -> None:
         """The scene hears it before the answer to its frame."""
-        self.frame()
-        with self._talking() as connection:
+        with self._asking(self._freeze_timeout) as connection:
             connection.send_message(message)
 
     def reset(self, changes: Launch) -> None:
         """Starts the scene afresh. Equal seeds give equal runs."""
-        self.frame()
-        with self._talking() as connection:
+        with self._asking(self._timeout) as connection:
+            self._settings |= changes
             connection.reset(changes)
         self._frame = None
 
     def tally(self) -> Tally:
         """The counts up to the frame that awaits an answer."""
-        self.frame()
-        with self._talking() as connection:
-            return connection.tally()
+        with self._asking(self._freeze_timeout) as connection:
+            connection.ask_for_tally()
+        with self._listening() as connection:
+            return connection.receive_tally()
+
+    def output(self) -> list[str]:
+        """The latest lines that the game printed."""
+        return self._process.output() if self._process else []
 
     def close(self) -> None:
         self._listener.close()
@@ -111,7 +120,8 @@ class Engine:
 
     def _start(self) -> None:
         if self._game:
-            running = self._game.running(self._settings, self._rendering)
+            address: Launch = {"port": self._listener.port, "token": self._listener.token}
+            running = self._game.running(self._settings | address, self._rendering)
             self._process = self._running.enter_context(running)
 
     def _stop(self) -> None:
@@ -123,23 +133,42 @@ class Engine:
         self._running.close()
 
     @contextmanager
-    def _talking(self) -> Iterator[Connection]:
-        try:
-            if self._connection is None:
-                self._connection = self._await_game() if self._process else self._await_editor()
+    def _asking(self, patience: float) -> Iterator[Connection]:
+        self.frame()
+        if self._connection is None:
+            raise LinkError("The engine has been closed.")
+        self._asked_at, self._patience = time.monotonic(), patience
+        with suppress(LinkError):
             yield self._connection
+
+    @contextmanager
+    def _listening(self) -> Iterator[Connection]:
+        if self._process is None:
+            self._connection = self._connection or waiting.await_play(
+                self._listener, self._settings
+            )
+            yield self._connection
+            return
+        try:
+            connection = self._connection = self._connection or self._await_game(self._process)
+            # From when it was asked, so that engines which freeze together are found together.
+            left = self._asked_at + self._patience - time.monotonic()
+            connection.channel.set_timeout(max(left, min(QUIT_SECONDS, self._patience)))
+            yield connection
+        except SilenceError as error:
+            raise LinkError(
+                f"The game did not answer for {self._patience:.0f} s. Look for an endless loop in "
+                f"its scripts, or raise --timeout.{self._process.last_output()}"
+            ) from error
         except LinkError as error:
-            if self._process is None:
-                raise
             raise LinkError(f"{error}{self._process.describe_exit()}") from error
 
-    def _await_game(self) -> Connection:
-        assert self._process is not None
+    def _await_game(self, process: GameProcess) -> Connection:
         deadline = time.monotonic() + self._timeout
         while (connection := self._listener.accept(POLL_SECONDS)) is None:
-            ended = self._process.wait(0) is not None
-            if self._process.error:
-                raise scene_error(self._process.error)
+            ended = process.wait(0) is not None
+            if process.error:
+                raise scene_error(process.error)
             if ended:
                 raise LinkError("The game ended before it connected.")
             if time.monotonic() > deadline:
@@ -147,17 +176,5 @@ class Engine:
                     f"The game did not connect within {self._timeout:.0f} s. It connects when its "
                     "first RLAgent enters the scene: does it have one, and the gdgym addon?"
                 )
-        connection.channel.set_timeout(self._timeout)
-        return connection
-
-    def _await_editor(self) -> Connection:
-        announce("Waiting for a game. Press Play in the Godot editor.")
-        connection = None
-        try:
-            while connection is None:
-                waiting.advertise({**self._settings, "unthrottle": True, "folder": str(Path.cwd())})
-                connection = self._listener.accept(1.0)
-        finally:
-            waiting.withdraw()
-        connection.channel.set_timeout(None)  # The debugger may pause it for any time.
+        self._asked_at, self._patience = time.monotonic(), self._timeout
         return connection

@@ -1,6 +1,8 @@
 """Works out what a GAME argument names, and the command that runs it."""
 
+import os
 import plistlib
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -43,8 +45,13 @@ class Game:
             if rendering and not has_display():
                 variables["DISPLAY"] = stack.enter_context(virtual_display())
                 options += VIRTUAL_OPTIONS
+            # Godot's own log has no limit, cannot be turned off, and crashes on the null device.
+            descriptor, log_file = tempfile.mkstemp(".log", "gdgym-")
+            os.close(descriptor)
+            stack.callback(os.unlink, log_file)
+            command = self.with_options([*options, "--log-file", log_file])
             yield stack.enter_context(
-                GameProcess(self.with_options(options), settings, variables=variables)
+                GameProcess(command, settings, variables=variables, log_file=log_file)
             )
 
 

@@ -5,17 +5,20 @@ import os
 import queue
 import re
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
+from gdgym.engine.guard import OWN_GROUP, guarded, kill_group
 from gdgym.errors import GdgymError
 
 MARKER = "@gdgym "
-KEPT_LINES = 20
+SHOWN_LINES = 20
+LOGGED_LINES = 1000
+MAX_LOG_FILE = 1 << 20
 MAX_LINE = 1 << 16
 QUIT_SECONDS = 2.0
 _SCRIPT_ERROR = "SCRIPT ERROR: "
@@ -31,18 +34,20 @@ class GameProcess:
         settings: Mapping[str, Any] | None = None,
         echo: Callable[[str], None] | None = None,
         variables: Mapping[str, str] | None = None,
+        log_file: str | None = None,
     ) -> None:
-        """`settings` travel in the environment, which no process list shows."""
+        """`settings` travel in the environment, which no process list shows.
+
+        `log_file` is where Godot was told to log, and is emptied now and then.
+        """
         self.reports: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         """What the addon has announced. None follows once the process has ended."""
         self.error: str | None = None
         """The first mistake that the scene has shown."""
-        self._lines: deque[str] = deque(maxlen=KEPT_LINES)
+        self._lines: deque[str] = deque(maxlen=LOGGED_LINES)
         self._echo = echo
-        # In a group of its own, Ctrl+C reaches only us, and we get to save first.
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NEW_PROCESS_GROUP
+        self._log_file = log_file
+        self._closing = ExitStack()
         try:
             self._process = subprocess.Popen(
                 command,
@@ -58,14 +63,14 @@ class GameProcess:
                 },
                 encoding="utf-8",
                 errors="replace",
-                start_new_session=True,
-                creationflags=flags,
+                **OWN_GROUP,
             )
         except OSError as error:
             raise GdgymError(
                 f"Could not start {command[0]}: {error.strerror}. "
                 "Is it an executable for this system?"
             ) from error
+        self._closing.enter_context(guarded(self._process.pid, *filter(None, [log_file])))
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
@@ -85,12 +90,17 @@ class GameProcess:
         return code
 
     def close(self) -> None:
-        self._process.kill()
+        if self._process.returncode is None:  # Otherwise its number may be another's by now.
+            kill_group(self._process.pid)
+        self._closing.close()
         self.wait(None)
+
+    def output(self) -> list[str]:
+        return [*self._lines.copy()]
 
     def last_output(self) -> str:
         """A paragraph to append to an error. Empty if Godot printed nothing."""
-        lines = "".join(f"\n  {line}" for line in self._lines.copy())
+        lines = "".join(f"\n  {line}" for line in self.output()[-SHOWN_LINES:])
         return f"\nGodot's last output:{lines}" if lines else ""
 
     def describe_exit(self) -> str:
@@ -105,8 +115,14 @@ class GameProcess:
     def _read(self) -> None:
         output = self._process.stdout
         assert output is not None
+        logged = 0
         with output:
             while line := output.readline(MAX_LINE):
+                logged += len(line)
+                if self._log_file and logged > MAX_LOG_FILE:
+                    logged = 0
+                    with suppress(OSError):
+                        os.truncate(self._log_file, 0)
                 text, marked, report = line.rstrip().partition(MARKER)
                 if marked and report.endswith("}"):
                     self._report(json.loads(report))

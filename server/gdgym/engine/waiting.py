@@ -1,12 +1,55 @@
-"""The file through which a game started by the editor's Play button finds a waiting server."""
+"""Waits for a game that the editor's Play button starts, on this machine or another."""
 
 import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+from gdgym.bridge.connection import Connection
+from gdgym.bridge.listener import LOOPBACK, Listener
 from gdgym.engine.launch import Launch
+from gdgym.engine.progress import announce
+from gdgym.errors import GdgymError
+
+TOKEN_VARIABLE = "GDGYM_TOKEN"
+MIN_TOKEN_LENGTH = 16
+
+
+def listen(port: int, host: str) -> Listener:
+    """Beyond loopback, the user has to give the editor the token, and so has to choose it."""
+    if host == LOOPBACK:
+        return Listener(port)
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if len(token) < MIN_TOKEN_LENGTH:
+        raise GdgymError(
+            f"Listening on {host} needs a token. Set the variable {TOKEN_VARIABLE} to "
+            f"{MIN_TOKEN_LENGTH} or more random characters, and put the same in the editor's "
+            "setting gdgym/server/token."
+        )
+    return Listener(port, host, token)
+
+
+def await_play(listener: Listener, settings: Launch) -> Connection:
+    """An editor on this machine finds the server by a file, and one elsewhere by its settings."""
+    listener.offer = offer = settings | Launch(unthrottle=True)
+    local = offer | Launch(port=listener.port, token=listener.token, folder=str(Path.cwd()))
+    is_local = listener.host == LOOPBACK
+    try:
+        if is_local:
+            _advertise(local)
+        announce(f"Waiting for a game on port {listener.port}. Press Play in the Godot editor.")
+        while not (connection := listener.accept(1.0)):
+            if is_local:
+                with suppress(PermissionError):  # On Windows, while the editor is reading it.
+                    _advertise(local)
+    finally:
+        if is_local:
+            waiting_file().unlink(missing_ok=True)
+    listener.close()  # So that a second Play just runs the game.
+    connection.channel.set_timeout(None)  # The debugger may pause it for any time.
+    return connection
 
 
 def waiting_file() -> Path:
@@ -20,14 +63,10 @@ def waiting_file() -> Path:
     return base / "gdgym" / "waiting.json"
 
 
-def advertise(settings: Launch) -> None:
+def _advertise(settings: Launch) -> None:
     """Writes the file, readable by this user alone. Games ignore it once it is 5 s old."""
     path = waiting_file()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
         json.dump(settings, draft)
     Path(draft.name).replace(path)
-
-
-def withdraw() -> None:
-    waiting_file().unlink(missing_ok=True)

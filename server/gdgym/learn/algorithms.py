@@ -12,7 +12,7 @@ from stable_baselines3.common.on_policy_algorithm import OnPolicyAlgorithm
 from stable_baselines3.common.utils import explained_variance, update_learning_rate
 from torch import Tensor
 
-from gdgym.errors import GdgymError
+from gdgym.errors import DivergedError
 from gdgym.learn.losses import ExtraLoss, Minibatch
 from gdgym.learn.policy import Policy, tensors_under
 from gdgym.learn.rollout import Rollout
@@ -97,6 +97,7 @@ class Learner(OnPolicyAlgorithm):
                 self.optimizer.state[parameter] = moments
 
     @torch.no_grad()
+    @np.errstate(over="ignore", invalid="ignore")  # That is found, and told, as divergence.
     def _prepare(self, rollout: Rollout) -> "_Data":
         policy = self.network
         observations = [torch.from_numpy(column) for column in rollout.observations]
@@ -121,7 +122,9 @@ class Learner(OnPolicyAlgorithm):
             policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
             explained = float(explained_variance(values[is_step], returns.numpy()[is_step]))
             real = advantages[is_step]
-            advantages = (advantages - real.mean()) / (real.std() + np.float32(1e-8))
+            if not np.isfinite(spread := real.std()):
+                raise self._diverged()
+            advantages = (advantages - real.mean()) / (spread + np.float32(1e-8))
         own = torch.from_numpy(is_step).float()
         return _Data(
             observations,
@@ -182,11 +185,14 @@ class Learner(OnPolicyAlgorithm):
             self.optimizer.param_groups[0]["params"], self.max_grad_norm, foreach=True
         )
         if not norm.isfinite():
-            raise GdgymError(
-                f'Training "{self.network.spec.name}" diverged. Lower the learning rate, and look '
-                "for huge observations or rewards with `gdgym check`."
-            )
+            raise self._diverged()
         self.optimizer.step()
+
+    def _diverged(self) -> DivergedError:
+        return DivergedError(
+            f'Training "{self.network.spec.name}" diverged. Lower the learning rate, and look '
+            "for huge observations or rewards with `gdgym check`."
+        )
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,7 @@ class RolloutLog:
     def __init__(self) -> None:
         self._chunks: list[list[np.ndarray]] = []
         self._label_names: list[str] = []
+        self._abandoned: list[int] = []
 
     def add(
         self,
@@ -130,6 +131,10 @@ class RolloutLog:
         ]
         self._chunks.append([*plain, *block.labels.values(), *block.observations])
 
+    def abandon(self, engine: int) -> None:
+        """No outcome will come for the decisions that this engine's agents are waiting on."""
+        self._abandoned.append(engine)
+
     def take(self) -> Rollout | None:
         """Hands over the log. Decisions that still await their outcome stay, for the next one."""
         if not self._chunks:
@@ -144,5 +149,8 @@ class RolloutLog:
             agents, kinds, rewards, states, masks, actions, log_probs, advice, observations, labels
         )
         waiting = rollout.is_decision & ~rollout.is_step
+        if self._abandoned:
+            waiting &= ~np.isin(agents // MAX_AGENTS, self._abandoned)
+            self._abandoned = []
         self._chunks = [[column[waiting] for column in columns]] if waiting.any() else []
         return rollout

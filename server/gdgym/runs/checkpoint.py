@@ -1,21 +1,23 @@
 """All that a run needs to go on, as tensors and JSON in one safetensors file."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 from pydantic import BaseModel, ValidationError
 
-from gdgym.errors import GdgymError
-from gdgym.runs.folder import write_whole
-from gdgym.runs.summary import Counts, Curves
+from gdgym.errors import DamagedError, GdgymError
+from gdgym.runs.summary import Best, Counts, Curves
 from gdgym.spec import BehaviorSpec
 
+FORMAT = 1
 METADATA_KEY = "gdgym"
+DIGEST_KEY = "sha256"
 
 Arrays = dict[str, np.ndarray]
 
@@ -26,16 +28,22 @@ class LeagueState(BaseModel):
     snapshot_step: int = 0
 
 
-class RunState(BaseModel):
-    format: Literal[1] = 1
+class _Version(BaseModel):
+    format: int = FORMAT
+
+
+class RunState(_Version):
     config: dict[str, Any]
     steps: int = 0
     seconds: float = 0.0
+    engine_restarts: int = 0
     lesson: int = 0
     league: LeagueState = LeagueState()
     behaviors: list[BehaviorSpec] = []
+    samples: dict[str, bool] = {}
+    """By behaviour, as are the next two."""
+    best: dict[str, Best] = {}
     counts: dict[str, Counts] = {}
-    """By behaviour."""
     curves: Curves = {}
 
     @property
@@ -49,29 +57,42 @@ class Checkpoint:
     arrays: Mapping[str, Arrays]
     """By behaviour."""
 
-    def save(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         flat = {
             f"{behavior}/{name}": array
             for behavior, arrays in self.arrays.items()
             for name, array in arrays.items()
         }
-        write_whole(
-            path, safetensors.numpy.save(flat, {METADATA_KEY: self.state.model_dump_json()})
-        )
+        text = self.state.model_dump_json()
+        return safetensors.numpy.save(flat, {METADATA_KEY: text, DIGEST_KEY: _digest(text, flat)})
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
-        if not path.is_file():
-            raise GdgymError(f"{path.parent} has no checkpoint to resume. Leave --resume out.")
+        damaged = DamagedError(f"{path} is damaged, or is no checkpoint. Name the run's folder.")
         try:
             with safetensors.safe_open(path, "numpy") as file:
-                state = RunState.model_validate_json((file.metadata() or {}).get(METADATA_KEY, ""))
-                arrays: dict[str, Arrays] = {}
-                for key in file.keys():  # noqa: SIM118 (not a dict)
-                    behavior, _, name = key.partition("/")
-                    arrays.setdefault(behavior, {})[name] = file.get_tensor(key)
-        except (safetensors.SafetensorError, ValidationError) as error:
-            raise GdgymError(
-                f"{path} is damaged, or comes from a newer gdgym. Restore it, or start a new run."
-            ) from error
+                metadata = file.metadata() or {}
+                flat = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118 (no dict)
+            text = metadata.get(METADATA_KEY, "")
+            digest = _digest(text, flat)
+            if metadata.get(DIGEST_KEY, digest) != digest:  # gdgym 0.1.0 wrote none.
+                raise damaged
+            if _Version.model_validate_json(text).format > FORMAT:
+                raise GdgymError(f"{path} comes from a newer gdgym. Upgrade to open it.")
+            state = RunState.model_validate_json(text)
+        except (safetensors.SafetensorError, ValidationError, TypeError) as error:
+            raise damaged from error
+        arrays: dict[str, Arrays] = {}
+        for key, array in flat.items():
+            behavior, _, name = key.partition("/")
+            arrays.setdefault(behavior, {})[name] = array
         return cls(state, arrays)
+
+
+def _digest(text: str, flat: Arrays) -> str:
+    """safetensors checks only a file's structure, and a disk can also change its numbers."""
+    digest = hashlib.sha256(text.encode())
+    for name in sorted(flat):
+        digest.update(name.encode())
+        digest.update(flat[name].tobytes())
+    return digest.hexdigest()

@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from gdgym.bridge.listener import LOOPBACK
 from gdgym.engine.engine import DEFAULT_TIMEOUT
 from gdgym.engine.launch import Launch
 from gdgym.errors import GdgymError
@@ -25,6 +26,7 @@ from gdgym.learn.settings import (
 
 DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
+FREEZE_TIMEOUT = 20.0
 
 
 Scalar = bool | int | float | str
@@ -113,6 +115,8 @@ class TrainConfig(SceneConfig, BehaviorConfig):
     seconds: float | None = Field(default=None, gt=0)
     engines: int | None = Field(default=None, ge=1, le=256)
     port: int = Field(default=0, ge=0, le=65535)
+    host: str = LOOPBACK
+    """Where to wait for the editor."""
     sample: bool | None = None
     """Whether the models sample their actions. None leaves it to a trial."""
     behaviors: dict[str, BehaviorConfig] = Field(default_factory=dict)
@@ -173,6 +177,11 @@ class TrainConfig(SceneConfig, BehaviorConfig):
     @property
     def step_limit(self) -> int | None:
         return self.steps or (None if self.seconds else DEFAULT_STEPS)
+
+    @property
+    def freeze_timeout(self) -> float:
+        """How long one step may take before its engine is restarted."""
+        return self.timeout if "timeout" in self.model_fields_set else FREEZE_TIMEOUT
 
     @property
     def engine_count(self) -> int:

@@ -1,15 +1,16 @@
 """The folder that a run writes to."""
 
+import errno
 import itertools
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gdgym.errors import GdgymError
+from gdgym.errors import GdgymError, WriteError
 
 RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
@@ -17,12 +18,15 @@ SUMMARY = "summary.json"
 PROGRESS = "progress.json"
 CURVE = "learning_curve.png"
 TENSORBOARD = "tensorboard"
+HISTORY = "checkpoints"
+BEST = "best"
+LOGS = "engine_logs"
 _LOCK = ".lock"
 
 
 def holds_a_run(folder: Path) -> bool:
-    names = (CHECKPOINT, SUMMARY, CURVE)
-    return any((folder / name).exists() for name in names) or any(folder.glob("*.onnx"))
+    patterns = (CHECKPOINT, SUMMARY, CURVE, "*.onnx", f"{BEST}/*.onnx", f"{HISTORY}/*/{CHECKPOINT}")
+    return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
 def numbered_folders(name: str) -> Iterator[Path]:
@@ -83,6 +87,7 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
     """Replaces a file in one step, so that a crash or a full disk leaves the old one."""
     draft = path.with_name(f".{path.name}.part")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
             file.write(content)
             if durable:  # Against a power cut too, which takes a while.
@@ -90,8 +95,18 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
                 os.fsync(file.fileno())
         _replace(draft, path)
     except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise GdgymError(f"Cannot write {path}: {error.strerror}.") from error
+        with suppress(OSError):
+            draft.unlink()
+        remedy = " Free some space." if error.errno == errno.ENOSPC else ""
+        raise WriteError(f"Cannot write {path}: {error.strerror}.{remedy}") from error
+
+
+def remove(path: Path, folder: Path) -> None:
+    """Also the folders between the two, where that leaves them empty."""
+    with suppress(OSError):
+        path.unlink()
+        for parent in itertools.takewhile(lambda up: up != folder, path.parents):
+            parent.rmdir()
 
 
 def _replace(draft: Path, path: Path) -> None:

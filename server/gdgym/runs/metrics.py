@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 
-from stable_baselines3.common.logger import TensorBoardOutputFormat
-
 from gdgym.learn.collector import Harvest
+from gdgym.runs.board import Board
 from gdgym.runs.summary import BehaviorProgress, Counts, Curves
 
 RECENT_EPISODES = 100
@@ -23,8 +22,7 @@ class Metrics:
         self._totals = counts
         self.unrewarded: set[str] = set()
         self.gauges: dict[str, float] = {}
-        self._folder = folder
-        self._board: TensorBoardOutputFormat | None = None
+        self._board = Board(folder)
         self._returns: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT_EPISODES))
         self._lengths: dict[str, deque[float]] = defaultdict(lambda: deque(maxlen=RECENT_EPISODES))
         self._scalars: dict[str, float] = {}
@@ -70,23 +68,16 @@ class Metrics:
     def flush(self) -> None:
         if not self._unwritten:
             return
-        # Not before now, so that a run that fails at once leaves nothing behind.
-        self._board = self._board or TensorBoardOutputFormat(str(self._folder))
         plotted = {f"{name}/return": value for name, value in self.mean_returns.items()}
         plotted |= {f"run/{name}": value for name, value in self.gauges.items()}
         for name, amount in self._counts.items():
             plotted[f"per 1,000 steps/{name}"] = 1000 * amount / self._unwritten
         lengths = {f"{name}/episode_length": fmean(v) for name, v in self._lengths.items() if v}
-        for tag, value in (plotted | lengths | self._scalars).items():
-            self._board.writer.add_scalar(tag, value, self._steps)
+        self._board.add(self._steps, plotted | lengths | self._scalars)
         for tag, value in plotted.items():
             self.curves[tag] = _thinned([*self.curves.get(tag, []), (self._steps, value)])
         self._counts.clear()
         self._unwritten = 0
-
-    def close(self) -> None:
-        if self._board:
-            self._board.close()
 
 
 def _thinned(points: list[tuple[int, float]]) -> list[tuple[int, float]]:

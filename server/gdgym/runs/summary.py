@@ -34,6 +34,16 @@ class Progress(BaseModel):
     curves: Curves
 
 
+class Best(BaseModel):
+    """The save at which a behaviour did best."""
+
+    steps: int
+    lesson: int
+    """Counted from 1."""
+    score: float
+    """Its mean return, or in self-play its rating."""
+
+
 class BehaviorSummary(BaseModel):
     model: str
     """The file's name, within the run's folder."""
@@ -44,6 +54,7 @@ class BehaviorSummary(BaseModel):
     sample: bool
     trial_returns: dict[str, float]
     """Mean discounted return in the closing trials, with actions `sampled` and `best`."""
+    best: Best | None
 
 
 class Summary(BaseModel):
@@ -53,6 +64,8 @@ class Summary(BaseModel):
     """From the first decision to the last update."""
     steps_per_second: float
     engine_restarts: int
+    policy_lag: int
+    """How many updates behind the learner a policy that played could be."""
     interrupted: bool
     lesson: int | None
     """Counted from 1."""

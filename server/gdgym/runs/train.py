@@ -6,16 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from gdgym.bridge.listener import LOOPBACK
 from gdgym.engine.bundled import MODELS
-from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
 from gdgym.errors import GdgymError, suggest
 from gdgym.learn.expert import Experts, LabelExpert
 from gdgym.runs.checkpoint import Checkpoint
 from gdgym.runs.config import TrainConfig, merge
 from gdgym.runs.config_file import read_toml, validate
-from gdgym.runs.folder import CHECKPOINT, claim_folder, latest_folder
-from gdgym.runs.seeds import derive_seed
+from gdgym.runs.engines import start_engines
+from gdgym.runs.folder import TENSORBOARD, claim_folder, latest_folder
+from gdgym.runs.history import load_latest
 from gdgym.runs.summary import Progress, Summary
 
 EDITOR_RUN_NAME = "editor"
@@ -32,6 +33,7 @@ def train(
     report: Callable[[Progress], None] = lambda _: None,
     experts: Experts | None = None,
     imported: bool = False,
+    init_from: Path | None = None,
     save_requested: threading.Event | None = None,
 ) -> Summary:
     """Trains `game`, or with None whichever game the editor plays next.
@@ -39,6 +41,7 @@ def train(
     `settings` has the keys of a config file, and amends it. With no file, an example has its own,
     and a resumed run keeps what it had. `experts` are those that [imitation] may name,
     beside "label". Setting `save_requested` has the run saved after the update under way.
+    `init_from` is a run or checkpoint whose weights a new run begins with.
     """
     if config_file:
         settings = _amended(read_toml(config_file), settings)
@@ -48,10 +51,17 @@ def train(
         settings = _amended(read_toml(MODELS / prepared.name / "config.toml"), settings)
     config = validate(TrainConfig, settings)
     name = prepared.name if prepared else EDITOR_RUN_NAME
+    if prepared and config.host != LOOPBACK:
+        raise GdgymError("--host is for waiting for the editor. Leave it out, or leave GAME out.")
+    if resume and init_from:
+        raise GdgymError("--resume goes on with a run, and --init-from starts one. Choose one.")
+    origin = load_latest(init_from) if init_from else None
+    if origin:
+        config = _with_networks_of(origin, settings)
     if resume and out is None:
         out = latest_folder(name)
     with claim_folder(out, name, resume) as folder, ExitStack() as running:
-        start = Checkpoint.load(folder / CHECKPOINT) if resume else None
+        start = load_latest(folder) if resume else None
         if start:
             config = _resumed_config(start, settings)
         known: Experts = {"label": LabelExpert, **(experts or {})}
@@ -59,22 +69,21 @@ def train(
             if imitation.expert not in known:
                 hint = suggest(imitation.expert, known)
                 raise GdgymError(f'There is no expert "{imitation.expert}". {hint}')
-        engines = []
-        for index in range(config.engine_count if prepared else 1):
-            launch = config.launch_for(start.state.lesson if start else 0)
-            launch["seed"] = derive_seed(
-                config.seed, "engine", index, start.state.steps if start else 0
-            )
-            port = config.port + index if config.port else 0
-            engines.append(running.enter_context(Engine(prepared, launch, port, config.timeout)))
+        lesson, steps = (start.state.lesson, start.state.steps) if start else (0, 0)
+        engines = running.enter_context(start_engines(prepared, config, lesson, steps))
 
         # Only now, so that torch loads while the engines start.
+        from gdgym.runs.crew import LocalCrew
+        from gdgym.runs.policies import use_one_core
+        from gdgym.runs.recorder import Recorder
+        from gdgym.runs.run import Run
         from gdgym.runs.trainer import Trainer
 
-        trainer = Trainer(
-            engines, config, folder, start, known, (prepared and prepared.scene) or name
-        )
-        return trainer.run(report, save_requested or threading.Event())
+        use_one_core()
+        crew = LocalCrew(engines, config, known, lesson)
+        run = Run(config, folder / TENSORBOARD, start, *crew.survey(), origin)
+        recorder = Recorder(run, crew, folder, (prepared and prepared.scene) or name)
+        return Trainer(run, crew, recorder, save_requested or threading.Event()).run(report)
 
 
 def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,13 +93,32 @@ def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
     return merge(base, changes)
 
 
+def _with_networks_of(origin: Checkpoint, settings: Mapping[str, Any]) -> TrainConfig:
+    earlier = origin.state.config
+    networks = {
+        "network": earlier.get("network"),
+        "behaviors": {
+            name: {"network": own["network"]}
+            for name, own in earlier.get("behaviors", {}).items()
+            if "network" in own
+        },
+    }
+    config = validate(TrainConfig, merge(networks, settings))
+    _require_same_networks(origin, config, "--init-from")
+    return config
+
+
+def _require_same_networks(source: Checkpoint, config: TrainConfig, option: str) -> None:
+    earlier = validate(TrainConfig, source.state.config)
+    for spec in source.state.behaviors:
+        if config.for_behavior(spec.name).network != earlier.for_behavior(spec.name).network:
+            raise GdgymError(f"With {option}, a run cannot change its [network]. Leave one out.")
+
+
 def _resumed_config(start: Checkpoint, settings: Mapping[str, Any]) -> TrainConfig:
     state = start.state
-    earlier = validate(TrainConfig, state.config)
     config = validate(TrainConfig, _amended(state.config, settings))
-    for spec in state.behaviors:
-        if config.for_behavior(spec.name).network != earlier.for_behavior(spec.name).network:
-            raise GdgymError("A resumed run cannot change its [network]. Start a new run instead.")
+    _require_same_networks(start, config, "--resume")
     steps_left = config.step_limit is None or config.step_limit > state.steps
     if not steps_left or (config.seconds is not None and config.seconds <= state.seconds):
         raise GdgymError(

@@ -2,7 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from gdgym.learn.matches import Match
 from gdgym.learn.policy import Policy
 from gdgym.learn.rollout import Rollout
 from gdgym.runs.config import TrainConfig
+from gdgym.runs.policies import new_policy
 from gdgym.runs.seeds import derive_seed
-from gdgym.spec import BehaviorSpec
 
 SHARE_OF_TRAINING = 0.08
 MAX_STEPS = 400_000
@@ -27,7 +28,6 @@ NEAR_TIE = 0.02
 def run_trials(
     engines: Sequence[Engine],
     policies: Mapping[str, Policy],
-    new_policy: Callable[[BehaviorSpec], Policy],
     trained_steps: int,
     config: TrainConfig,
     stop: threading.Event,
@@ -43,7 +43,9 @@ def run_trials(
         for index, engine in enumerate(engines):
             engine.reset({"seed": derive_seed(config.seed, "trial", index), "max_arenas": arenas})
         random = np.random.default_rng(derive_seed(config.seed, "trial noise"))
-        collector = Collector(engines, new_policy, random, stop, keep_observations=False)
+        collector = Collector(
+            engines, partial(new_policy, config), random, stop, keep_observations=False
+        )
         collector.copy_weights(policies)
         collector.taking_best = taking_best
         sides = sorted(engines[0].tally().sides) if config.self_play else []

@@ -12,7 +12,8 @@ const Unthrottle := preload("unthrottle.gd")
 ## Lines of output that start with this are for the server to read.
 const MARKER := "@gdgym "
 const NO_AGENT_MSEC := 3000
-const NO_DECISION_MSEC := 30000
+## Less than the server waits, since this is the clearer error.
+const NO_DECISION_MSEC := 15000
 const UNUSED_MODEL_TICKS := 3600
 const HEARTBEAT_MSEC := 1000
 const LONGEST_TICK_MSEC := 1000

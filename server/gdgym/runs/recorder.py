@@ -1,0 +1,140 @@
+"""Keeps a run's folder up to date."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from gdgym.engine.progress import announce
+from gdgym.errors import WriteError
+from gdgym.learn.algorithms import LEARNERS
+from gdgym.learn.export import export_policy
+from gdgym.runs import folder as files
+from gdgym.runs import history
+from gdgym.runs.crew import Crew
+from gdgym.runs.curve import draw_curves
+from gdgym.runs.interrupt import on_interrupt
+from gdgym.runs.run import Run
+from gdgym.runs.summary import BehaviorSummary, Best, Progress, Summary
+from gdgym.runs.trial import prefers_sampling
+
+
+class Recorder:
+    def __init__(self, run: Run, crew: Crew, folder: Path, game: str) -> None:
+        self.folder = folder
+        self.saved_steps = run.state.steps or None
+        self.trials: Mapping[str, Mapping[str, float]] = {}
+        self._run = run
+        self._crew = crew
+        self._game = game
+        self._earlier_restarts = run.state.engine_restarts
+
+    def save(self) -> None:
+        run, state = self._run, self._run.state
+        state.engine_restarts = self._earlier_restarts + self._crew.restarts
+        state.samples = {name: self._samples(name) for name in run.policies}
+        self._note_best()
+        checkpoint = run.checkpoint()
+        with self._writing():
+            history.store(
+                self.folder,
+                checkpoint,
+                lambda name: export_policy(run.policies[name], state.samples[name]),
+            )
+            self.saved_steps = state.steps
+            for number, lines in enumerate(self._crew.logs(), 1):
+                if lines:
+                    path = self.folder / files.LOGS / f"engine_{number}.log"
+                    files.write_whole(path, "\n".join([*lines, ""]).encode(), durable=False)
+        self.publish()
+
+    def publish(self, finished: bool = False) -> Progress:
+        """For the editor's panel, and any other tool that follows the run."""
+        run, state, fraction = self._run, self._run.state, self._run.fraction
+        progress = Progress(
+            game=self._game,
+            finished=finished,
+            fraction=fraction,
+            steps=state.steps,
+            seconds=state.seconds,
+            steps_per_second=state.steps_per_second,
+            seconds_left=state.seconds * (1 / fraction - 1) if fraction else 0.0,
+            saved_steps=self.saved_steps,
+            behaviors=run.metrics.behaviors,
+            gauges=run.metrics.gauges,
+            curves=state.curves,
+        )
+        with self._writing():
+            content = progress.model_dump_json().encode()
+            files.write_whole(self.folder / files.PROGRESS, content, durable=False)
+        return progress
+
+    @on_interrupt(lambda: None)  # Nothing may cut the last save short.
+    def finish(self, interrupted: bool) -> Summary:
+        self.save()
+        run, state, config = self._run, self._run.state, self._run.config
+        named = {*config.behaviors, *(lesson.behavior for lesson in config.curriculum)}
+        for name in named - {None, *run.policies}:
+            announce(f'Warning: the config names the behavior "{name}", which never appeared.')
+        summary = Summary(
+            folder=str(self.folder),
+            steps=state.steps,
+            seconds=state.seconds,
+            steps_per_second=state.steps_per_second,
+            engine_restarts=state.engine_restarts,
+            policy_lag=LEARNERS[config.algo].policy_lag,
+            interrupted=interrupted,
+            lesson=state.lesson + 1 if config.curriculum else None,
+            elo=state.league.rating if run.league else None,
+            behaviors={name: self._summarize(name) for name in run.policies},
+            config=config.model_dump(),
+        )
+        with self._writing():
+            content = summary.model_dump_json(indent=2).encode()
+            files.write_whole(self.folder / files.SUMMARY, content)
+            files.write_whole(self.folder / files.CURVE, draw_curves(state.curves))
+        self.publish(finished=True)
+        return summary
+
+    def discard(self) -> None:
+        """For a run that has only its opening save."""
+        history.discard_first(self.folder, self._run.policies)
+        for path in [self.folder / files.PROGRESS, *self.folder.glob(f"{files.LOGS}/engine_*.log")]:
+            files.remove(path, self.folder)
+
+    def _summarize(self, name: str) -> BehaviorSummary:
+        metrics, state = self._run.metrics, self._run.state
+        mean_return = metrics.mean_returns.get(name)
+        return BehaviorSummary(
+            model=f"{name}.onnx",
+            mean_return=mean_return,
+            gave_up=name in metrics.unrewarded and not mean_return,
+            sample=state.samples[name],
+            trial_returns=dict(self.trials.get(name, {})),
+            best=state.best.get(name),
+        )
+
+    def _note_best(self) -> None:
+        """A later lesson counts for more than any score. Self-play's score is its rating."""
+        run, state = self._run, self._run.state
+        lesson = int(run.metrics.gauges.get("lesson", 1))
+        for name, mean_return in run.metrics.mean_returns.items():
+            score, best = run.metrics.gauges.get("Elo", mean_return), state.best.get(name)
+            if best is None or (lesson, score) >= (best.lesson, best.score):
+                state.best[name] = Best(steps=state.steps, lesson=lesson, score=score)
+
+    def _samples(self, name: str) -> bool:
+        if self._run.config.sample is not None:
+            return self._run.config.sample
+        return prefers_sampling(self.trials.get(name, {}))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except WriteError as error:
+            if self.saved_steps is not None:
+                error.args = (
+                    f"{error} The save from step {self.saved_steps:,} is whole: --resume goes on "
+                    "from it.",
+                )
+            raise
