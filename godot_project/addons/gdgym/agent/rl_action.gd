@@ -1,7 +1,8 @@
 class_name RLAction
 extends RefCounted
-## One decision of one agent. Read it in [method RLAgent._act], and fill it in
-## [method RLAgent._heuristic].
+## One decision of one agent.
+##
+## Read it in [method RLAgent._act], and fill it in [method RLAgent._heuristic].
 
 ## Every branch's values, in the order declared. A discrete branch holds its choice.
 var values := PackedFloat32Array()

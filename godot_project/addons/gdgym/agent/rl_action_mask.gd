@@ -4,7 +4,7 @@ extends RefCounted
 ##
 ## Fill it in [method RLAgent._mask_actions].
 
-const Problem := preload("problem.gd")
+const _Problem := preload("problem.gd")
 
 ## 1 for each allowed choice and 0 for each forbidden one, over all the discrete branches in order.
 var allowed := PackedByteArray()
@@ -27,7 +27,7 @@ func forbid(branch: StringName, choice: int) -> void:
 		allowed[slot.z + choice] = 0
 	else:
 		var text := 'forbids choice %d of "%s", but _declare_actions() declares %s.'
-		Problem.report(_agent, text % [choice, branch, Problem.list_actions(_spec.branches)])
+		_Problem.report(_agent, text % [choice, branch, _Problem.list_actions(_spec.branches)])
 
 
 ## Whether the choice is still allowed.

@@ -1,3 +1,4 @@
+@icon("../icons/agent.svg")
 class_name RLAgent
 extends Node
 ## A character that can be trained. Extend it, and put it inside the character's scene.
@@ -5,6 +6,17 @@ extends Node
 ## The agent is driven by the trainer if the game was started for training, else by its
 ## [member model], else by [method _heuristic]. It observes through the sensor nodes below it or
 ## beside it, plus [method _observe].
+## [codeblock]
+## func _declare_actions(actions: RLActionSpec) -> void:
+##     actions.continuous(&"move", 2)
+##
+## func _act(action: RLAction) -> void:
+##     ball.steering = action.vector2(&"move")
+##
+## func _on_ball_hit_wall() -> void:
+##     add_reward(-1.0)
+##     end_episode()
+## [/codeblock]
 
 ## The episode is about to begin: [method _begin_episode] comes next.
 signal episode_beginning
@@ -14,8 +26,8 @@ signal timed_out
 ## Whether agents of one behaviour take turns to decide, or all decide on the same tick.
 enum Stagger {
 	WITH_MODEL,  ## Only when a model drives them. Training is fastest with one large batch.
-	ALWAYS,
-	NEVER,
+	ALWAYS,  ## In training too.
+	NEVER,  ## All decide on the same tick.
 }
 
 ## How a model's outputs become an action.
@@ -25,8 +37,8 @@ enum ActionChoice {
 	BEST,  ## Always the most likely action. Steady, but it can get stuck.
 }
 
-const Actor := preload("actor.gd")
-const Session := preload("../drivers/session.gd")
+const _Actor := preload("actor.gd")
+const _Session := preload("../drivers/session.gd")
 
 ## The trained policy. It can be swapped, or cleared, while the game runs.
 @export var model: RLModel:
@@ -67,7 +79,7 @@ const Session := preload("../drivers/session.gd")
 		if _actor:
 			_actor.set_seed(value)
 
-var _actor: Actor
+var _actor: _Actor
 
 
 # Unlike _ready(), this is still called when a subclass defines its own.
@@ -106,7 +118,7 @@ func truncate_episode() -> void:
 ## Asks for a decision at the start of the next physics tick, or as soon as the episode has begun.
 func request_decision() -> void:
 	if _actor:
-		Session.current().scheduler.request(_actor)
+		_Session.current().scheduler.request(_actor)
 
 
 ## True from an episode's first decision until it ends.
@@ -165,9 +177,9 @@ func _time_out() -> void:
 
 func _reassign() -> void:
 	if _actor:
-		Session.current().assign_driver(_actor)
+		_Session.current().assign_driver(_actor)
 
 
 func _join_session() -> void:
-	_actor = Session.new_actor(self)
-	Session.current().scheduler.add(_actor)
+	_actor = _Session.new_actor(self)
+	_Session.current().scheduler.add(_actor)

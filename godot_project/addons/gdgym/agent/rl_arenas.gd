@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/arenas.svg")
 class_name RLArenas
 extends Node
 ## Makes many copies of an arena for training, and one for playing.
@@ -7,12 +8,13 @@ extends Node
 ## arena's scripts must place things by [code]position[/code], not by fixed global coordinates.
 ## An agent that turns up in another copy is reported.
 
+## For the addon: how the game was started.
 const Launch := preload("../drivers/launch.gd")
-const Extent := preload("extent.gd")
-const Problem := preload("problem.gd")
-const Space := preload("../sensors/space.gd")
+const _Extent := preload("extent.gd")
+const _Problem := preload("problem.gd")
+const _Space := preload("../sensors/space.gd")
 
-const TICKS_BETWEEN_CHECKS := 16
+const _TICKS_BETWEEN_CHECKS := 16
 
 ## The scene to copy. It holds the agents and all that they interact with.
 @export var arena: PackedScene:
@@ -20,6 +22,7 @@ const TICKS_BETWEEN_CHECKS := 16
 		arena = value
 		if Engine.is_editor_hint() and is_node_ready():
 			_build()
+			update_configuration_warnings()
 ## Copies in each engine while training. [code]--arenas[/code] overrides it.
 @export_range(1, 1024, 1, "or_greater") var training_copies := 64
 ## Distance from one copy to the next. 0 works it out from the arena's contents. With a camera
@@ -39,33 +42,46 @@ var _next_checked := 0
 
 func _ready() -> void:
 	_build()
-	set_physics_process(_copies.size() > 1 and _step > 0.0 and Extent.has_physics(_copies[0]))
+	set_physics_process(_copies.size() > 1 and _step > 0.0 and _Extent.has_physics(_copies[0]))
 
 
 func _physics_process(_delta: float) -> void:
-	if Engine.get_physics_frames() % TICKS_BETWEEN_CHECKS == 0:
+	if Engine.get_physics_frames() % _TICKS_BETWEEN_CHECKS == 0:
 		_next_checked = (_next_checked + 1) % _copies.size()
 		_check_agents_are_home(_next_checked)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return [] if arena else ["Set Arena to the scene that should be copied."]
+	var problem := _get_problem()
+	return ["This node " + problem] if problem else []
+
+
+func _get_problem() -> String:
+	if arena == null:
+		return "has no arena. Set its Arena property to a scene."
+	var above: Node = self
+	while above and arena.resource_path:
+		if above.scene_file_path == arena.resource_path:
+			return "is inside its own arena, which would be copied forever. Move it to a new scene."
+		above = above.get_parent()
+	return ""
 
 
 func _build() -> void:
 	for copy in _copies:
 		copy.queue_free()
 	_copies.clear()
-	if arena == null:
+	var problem := _get_problem()
+	if problem:
 		if not Engine.is_editor_hint():
-			Problem.report(self, "has no arena. Set its Arena property to a scene.")
+			_Problem.report(self, problem)
 		return
 	var wanted := 1 if Engine.is_editor_hint() else Launch.arena_count(training_copies)
 	_columns = ceili(sqrt(wanted))
 	for i in wanted:
 		var copy := arena.instantiate()
 		copy.name = "%s%d" % [copy.name, i]
-		copy.set_meta(Space.ARENA, true)
+		copy.set_meta(_Space.ARENA, true)
 		_copies.append(copy)
 		if i == 0:
 			add_child(copy)
@@ -78,7 +94,7 @@ func _build() -> void:
 				copy.position += Vector2(offset.x, offset.z)
 			add_child(copy)
 			_put_out_suns(copy)
-		elif separate_worlds or _has_camera or Extent.has_physics(copy):
+		elif separate_worlds or _has_camera or _Extent.has_physics(copy):
 			_add_in_own_world(copy)
 		else:
 			add_child(copy)
@@ -86,11 +102,11 @@ func _build() -> void:
 
 # Leaves the step at 0 if the copies are not to be moved, or have no position to move.
 func _measure(copy: Node) -> void:
-	_has_camera = Extent.has_camera(copy)
+	_has_camera = _Extent.has_camera(copy)
 	if separate_worlds or not (copy is Node2D or copy is Node3D):
 		return
-	_bounds = Extent.of(copy)
-	_step = 2.0 * _bounds.get_longest_axis_size() + Extent.reach(copy)
+	_bounds = _Extent.of(copy)
+	_step = 2.0 * _bounds.get_longest_axis_size() + _Extent.reach(copy)
 	if spacing > 0.0:
 		_step = maxf(spacing, _step) if _has_camera else spacing
 
@@ -121,17 +137,17 @@ func _check_agents_are_home(index: int) -> void:
 	if not is_instance_valid(_copies[index]):
 		return
 	for agent in _copies[index].find_children("*", "RLAgent", true, false):
-		var cell := ((Extent.place_of(agent) - _bounds.get_center()) / _step).round()
+		var cell := ((_Extent.place_of(agent) - _bounds.get_center()) / _step).round()
 		var found := int(cell.z) * _columns + int(cell.x)
 		if cell.x >= 0 and cell.x < _columns and cell.z >= 0 and found < _copies.size():
 			if found != index:
-				Problem.report(
+				_Problem.report(
 					agent,
 					(
 						"has left its arena for another copy. Place things by position rather than "
 						+ (
 							"global_position, or turn on Separate Worlds in %s."
-							% Problem.name_of(self)
+							% _Problem.name_of(self)
 						)
 					)
 				)

@@ -4,7 +4,7 @@ extends RefCounted
 ##
 ## The names, their order and the size of a row must never change.
 
-const Problem := preload("problem.gd")
+const _Problem := preload("problem.gd")
 
 ## The arrays that were added last, in order.
 var readings: Array = []
@@ -102,4 +102,4 @@ func _declare(column: StringName, values: Variant, shape: PackedInt32Array) -> b
 
 func _refuse(text: String, column: StringName) -> void:
 	_usable = false
-	Problem.report(_agent, text % [_noun, column])
+	_Problem.report(_agent, text % [_noun, column])

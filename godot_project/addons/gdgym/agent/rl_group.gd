@@ -1,3 +1,4 @@
+@icon("../icons/group.svg")
 class_name RLGroup
 extends RLAgent
 ## Many agents in one node, which observe and act through whole arrays.
@@ -6,7 +7,7 @@ extends RLAgent
 ## call. The members share one episode. Override [method _observe_group] and [method _act_group] in
 ## place of the hooks for one agent. A group has no sensors.
 
-const GroupActor := preload("group_actor.gd")
+const _GroupActor := preload("group_actor.gd")
 
 ## With a model or a heuristic, a decision is spread over ticks, this many members on each, and
 ## [method _act_group] follows the last. 0 means all at once.
@@ -22,7 +23,7 @@ var member := 0
 ## Adds one amount to the reward of each of the members. [method RLAgent.add_reward] adds to all.
 func add_rewards(members: PackedInt32Array, amounts: PackedFloat32Array) -> void:
 	if _actor:
-		(_actor as GroupActor).add_rewards(members, amounts)
+		(_actor as _GroupActor).add_rewards(members, amounts)
 
 
 ## Override to let only some members make the coming decision. Return their numbers, in rising

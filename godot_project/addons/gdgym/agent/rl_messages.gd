@@ -4,21 +4,21 @@ extends RefCounted
 ##
 ## A planner in Python can learn the whole map this way. With no server, nothing is sent or heard.
 
-const Link := preload("../drivers/link.gd")
-const Session := preload("../drivers/session.gd")
+const _Link := preload("../drivers/link.gd")
+const _Session := preload("../drivers/session.gd")
 
 
 ## Sends bytes, which reach the server with the next frame.
 static func send(topic: String, content: PackedByteArray) -> void:
-	var link := Session.current().link
+	var link := _Session.current().link
 	if link:
 		var named := topic.to_utf8_buffer()
 		link.send(
-			Link.Kind.MESSAGE, PackedInt32Array([named.size()]).to_byte_array() + named + content
+			_Link.Kind.MESSAGE, PackedInt32Array([named.size()]).to_byte_array() + named + content
 		)
 
 
 ## Has [param listener] called with the topic and the bytes of each message from the server. That
 ## happens while a decision is pending, before its actions arrive.
 static func listen(listener: Callable) -> void:
-	Session.current().message_received.connect(listener)
+	_Session.current().message_received.connect(listener)

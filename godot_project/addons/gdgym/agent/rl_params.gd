@@ -2,14 +2,14 @@ class_name RLParams
 extends RefCounted
 ## Settings of a scene that [code]gdgym --param NAME=VALUE[/code] can change.
 ##
-## Each method returns [param default] unless the parameter was given. Read every parameter at least
+## Each method returns its default unless the parameter was given. Read every parameter at least
 ## once by the first decision, for instance in [code]_ready()[/code]: one that is given but not read
 ## is taken for a typing mistake.
 ## [br]A config can randomise a parameter. Each read then draws a new value, so read it in
 ## [method RLAgent._begin_episode] to vary it by episode.
 
-const Launch := preload("../drivers/launch.gd")
-const Problem := preload("problem.gd")
+const _Launch := preload("../drivers/launch.gd")
+const _Problem := preload("problem.gd")
 
 ## What the scene has read so far, with the defaults.
 static var known: Dictionary[String, Variant] = {}
@@ -49,7 +49,7 @@ static func get_string(param: String, default: String, choices: PackedStringArra
 
 ## Reports a parameter that was given, and that the scene has not read.
 static func check_all_read() -> void:
-	for param: String in Launch.setting("params", {}):
+	for param: String in _Launch.setting("params", {}):
 		if known.has(param):
 			continue
 		var hint := "It reads none. Read it with RLParams, by the first decision."
@@ -59,12 +59,12 @@ static func check_all_read() -> void:
 				func(a: String, b: String) -> bool: return a.similarity(param) > b.similarity(param)
 			)
 			hint = 'Did you mean "%s"? It reads: %s.' % [names[0], ", ".join(known.keys())]
-		Problem.raise('The scene has no parameter "%s". %s' % [param, hint])
+		_Problem.raise('The scene has no parameter "%s". %s' % [param, hint])
 
 
 static func _given(param: String, default: Variant, whole := false) -> String:
 	known[param] = default
-	var given: Variant = Launch.setting("params", {}).get(param, "")
+	var given: Variant = _Launch.setting("params", {}).get(param, "")
 	if given is Array:
 		return given.pick_random()
 	if given is Dictionary:
@@ -76,5 +76,5 @@ static func _given(param: String, default: Variant, whole := false) -> String:
 
 static func _refuse(param: String, text: String, wanted: String, default: Variant) -> Variant:
 	if text:
-		Problem.raise('The parameter "%s" is "%s", but must be %s.' % [param, text, wanted])
+		_Problem.raise('The parameter "%s" is "%s", but must be %s.' % [param, text, wanted])
 	return default

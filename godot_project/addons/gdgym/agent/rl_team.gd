@@ -1,3 +1,4 @@
+@icon("../icons/team.svg")
 class_name RLTeam
 extends Node
 ## Agents that share rewards, and whose episodes end together.
@@ -22,6 +23,7 @@ func _notification(what: int) -> void:
 			_watch(member)
 
 
+## Adds an agent while the game runs. Does nothing if it is a member already.
 func add_member(agent: RLAgent) -> void:
 	if not _living().has(agent):
 		members.append(agent)

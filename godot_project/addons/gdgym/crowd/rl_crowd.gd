@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/crowd.svg")
 class_name RLCrowd
 extends Node
 ## Walks many units to their goals on a [TileMapLayer], with no collisions.
@@ -18,15 +19,15 @@ signal arrived(unit: Node2D)
 ## A step has begun: [method get_cell] now gives the cells that the units are gliding to.
 signal stepped
 
-const Advisor := preload("advisor.gd")
-const Hints := preload("hints.gd")
-const Member := preload("member.gd")
-const Problem := preload("../agent/problem.gd")
-const Router := preload("router.gd")
-const Shield := preload("shield.gd")
-const Terrain := preload("terrain.gd")
-const Tiles := preload("tiles.gd")
-const Unit := preload("unit.gd")
+const _Advisor := preload("advisor.gd")
+const _Hints := preload("hints.gd")
+const _Member := preload("member.gd")
+const _Problem := preload("../agent/problem.gd")
+const _Router := preload("router.gd")
+const _Shield := preload("shield.gd")
+const _Terrain := preload("terrain.gd")
+const _Tiles := preload("tiles.gd")
+const _Unit := preload("unit.gd")
 
 ## Stands for no cell.
 const NOWHERE := Vector2i.MAX
@@ -55,7 +56,7 @@ const _NEW_GOAL_SHARE := 0.625
 	set(value):
 		if value != model:
 			model = value
-			_advisor = Advisor.new(model) if model and model.is_loaded() else null
+			_advisor = _Advisor.new(model) if model and model.is_loaded() else null
 			_seed_advisor()
 			update_configuration_warnings()
 ## Cells that a unit walks in a second, up to one in each frame. 0 holds everybody still.
@@ -91,17 +92,17 @@ var _progress := 0.0
 # Building a board is enough work for one frame.
 var _just_built := false
 # The member whose arrival is being signalled.
-var _announced: Member
-var _members: Array[Member] = []
-var _member_of: Dictionary[Node2D, Member] = {}
-var _tiles := Tiles.new()
-var _advisor: Advisor
+var _announced: _Member
+var _members: Array[_Member] = []
+var _member_of: Dictionary[Node2D, _Member] = {}
+var _tiles := _Tiles.new()
+var _advisor: _Advisor
 var _reported: Dictionary[String, bool] = {}
 # These are null while there is no unit.
-var _terrain: Terrain
-var _router: Router
-var _shield: Shield
-var _hints: Hints
+var _terrain: _Terrain
+var _router: _Router
+var _shield: _Shield
+var _hints: _Hints
 
 
 func _process(delta: float) -> void:
@@ -121,7 +122,7 @@ func _process(delta: float) -> void:
 	if _advisor:
 		_advisor.work(_members, _hints, deadline)
 		if _advisor.problem:
-			Problem.raise("%s %s" % [Problem.name_of(self), _model_problem()])
+			_Problem.raise("%s %s" % [_Problem.name_of(self), _model_problem()])
 			_advisor = null
 	_router.work(deadline)
 	_just_built = false
@@ -131,9 +132,11 @@ func _process(delta: float) -> void:
 
 func _get_configuration_warnings() -> PackedStringArray:
 	var warnings := PackedStringArray()
-	for problem: String in [Tiles.problem_of(_layer(), wall_data), _model_problem()]:
+	for problem: String in [_Tiles.problem_of(_layer(), wall_data), _model_problem()]:
 		if problem:
 			warnings.append("This crowd " + problem)
+	if model and not model.is_loaded():
+		warnings.append("This crowd's model cannot be loaded. The Output panel says why.")
 	return warnings
 
 
@@ -156,10 +159,10 @@ func add_unit(unit: Node2D, cell := NOWHERE) -> bool:
 	if cell == NOWHERE:
 		cell = layer.local_to_map(layer.to_local(unit.global_position))
 	var room := _router.find_room(cell)
-	if room == Unit.NONE:
+	if room == _Unit.NONE:
 		_clear_if_empty()
 		return _refuse("has no free cell for another unit.")
-	var member := Member.new()
+	var member := _Member.new()
 	member.node = unit
 	member.wish = _terrain.place_of(room)
 	_members.append(member)
@@ -199,7 +202,7 @@ func set_goal(unit: Node2D, cell: Vector2i) -> void:
 	# A game that answers an arrival with the same cell is waiting for another signal.
 	if member.repeats_order(cell) and member != _announced:
 		return
-	var has_it := member.goal != Unit.NONE and _terrain.place_of(member.goal) == cell
+	var has_it := member.goal != _Unit.NONE and _terrain.place_of(member.goal) == cell
 	if not has_it and not (member.travelling and member.wish == cell):
 		_router.send(member, cell)
 	member.wish = cell
@@ -217,9 +220,9 @@ func get_goal(unit: Node2D) -> Vector2i:
 	if not _knows(unit):
 		return NOWHERE
 	var member := _member_of[unit]
-	if member.goal == Unit.NONE and _follow_layer():
+	if member.goal == _Unit.NONE and _follow_layer():
 		_router.settle(member)
-	return NOWHERE if member.goal == Unit.NONE else _terrain.place_of(member.goal)
+	return NOWHERE if member.goal == _Unit.NONE else _terrain.place_of(member.goal)
 
 
 ## Whether units are kept out of the cell, by the layer as it is now.
@@ -233,7 +236,7 @@ func _layer() -> TileMapLayer:
 
 # Takes up the settings and the layer's size. Returns false if the layer cannot be walked on.
 func _follow_layer() -> bool:
-	var problem := Tiles.problem_of(_layer(), wall_data)
+	var problem := _Tiles.problem_of(_layer(), wall_data)
 	if problem:
 		return _refuse(problem)
 	_tiles.layer = _layer()
@@ -265,13 +268,13 @@ func _fits(area: Rect2i, units: int) -> bool:
 func _build(bounds: Rect2i) -> void:
 	var old := _terrain
 	_just_built = true
-	_terrain = Terrain.new(_tiles, bounds)
+	_terrain = _Terrain.new(_tiles, bounds)
 	_terrain.board.random.seed = random_seed
-	_router = Router.new(_terrain)
-	_shield = Shield.new(_terrain.board)
-	_hints = Hints.new(_terrain.board)
+	_router = _Router.new(_terrain)
+	_shield = _Shield.new(_terrain.board)
+	_hints = _Hints.new(_terrain.board)
 	for member in _members:
-		if member.goal != Unit.NONE:
+		if member.goal != _Unit.NONE:
 			member.wish = old.place_of(member.goal)
 		_put(member, old.place_of(member.unit.cell))
 
@@ -284,12 +287,12 @@ func _clear_if_empty() -> void:
 		_hints = null
 
 
-func _put(member: Member, place: Vector2i) -> void:
+func _put(member: _Member, place: Vector2i) -> void:
 	member.unit = _terrain.board.add(_terrain.cell_at(place))
 	_router.add(member)
 
 
-func _stand(member: Member) -> void:
+func _stand(member: _Member) -> void:
 	member.to = _tiles.layer.map_to_local(_terrain.place_of(member.unit.cell))
 	member.from = member.to
 	member.node.global_position = _tiles.layer.to_global(member.to)
@@ -297,7 +300,7 @@ func _stand(member: Member) -> void:
 
 # Returns whether there is still a crowd to move: the game may do anything in the signal.
 func _announce_arrivals() -> bool:
-	var arrivals: Array[Member] = []
+	var arrivals: Array[_Member] = []
 	for member in _members:
 		if member.is_arriving():
 			_stand(member)
@@ -357,5 +360,5 @@ func _knows(unit: Node2D) -> bool:
 func _refuse(text: String) -> bool:
 	if not _reported.has(text):
 		_reported[text] = true
-		Problem.raise("%s %s" % [Problem.name_of(self), text])
+		_Problem.raise("%s %s" % [_Problem.name_of(self), text])
 	return false

@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/model.svg")
 class_name RLModel
 extends Resource
 ## A neural network from an ONNX file, run in pure GDScript.
@@ -11,9 +12,9 @@ extends Resource
 ## var outputs: Dictionary = model.run({"obs": PackedFloat32Array([0.5, -1.0])})
 ## [/codeblock]
 
-const Compiler := preload("compiler.gd")
-const Graph := preload("onnx/graph.gd")
-const Guard := preload("guard.gd")
+const _Compiler := preload("compiler.gd")
+const _Graph := preload("onnx/graph.gd")
+const _Guard := preload("guard.gd")
 
 const _NO_NAMES: Dictionary = {}
 const _NO_ORDER: Array = []
@@ -107,7 +108,7 @@ static func _read(path: String) -> Dictionary:
 	var file: FileAccess = FileAccess.open(path, FileAccess.READ)
 	if file == null:
 		return {"label": path, "problem": error_string(FileAccess.get_open_error()).to_lower()}
-	if file.get_length() > Guard.LIMITS[Guard.BYTES]:
+	if file.get_length() > _Guard.LIMITS[_Guard.BYTES]:
 		return {"label": path, "size": file.get_length()}
 	return {"label": path, "bytes": file.get_buffer(file.get_length())}
 
@@ -117,15 +118,15 @@ func _compile() -> void:
 	# Only the editor imports. A run from the project must see a file that was retrained since.
 	if file.has("imported") and OS.has_feature("editor") and FileAccess.file_exists(label):
 		file = _read(label)
-	var guard: Guard = Guard.new()
+	var guard: _Guard = _Guard.new()
 	if file.has("problem"):
 		guard.refuse(
 			"it cannot be opened (%s)" % file.problem,
 			"Check the path and, in an exported game, that the export includes the file"
 		)
-	guard.allows(Guard.BYTES, file.get("size", 0))
-	var graph: Graph = Graph.new(file.get("bytes", PackedByteArray()), guard)
-	var compiler: Compiler = Compiler.new(graph, guard)
+	guard.allows(_Guard.BYTES, file.get("size", 0))
+	var graph: _Graph = _Graph.new(file.get("bytes", PackedByteArray()), guard)
+	var compiler: _Compiler = _Compiler.new(graph, guard)
 	_network = compiler.compile()
 	if _network == null:
 		guard.report(label)

@@ -1,16 +1,17 @@
 @tool
+@icon("../icons/camera_sensor_2d.svg")
 class_name RLCameraSensor2D
 extends RLSensor2D
 ## Senses a picture of the world as it is now, centred on the sensor and turning with it.
 ##
 ## The reading is bytes, with the shape [code][channels, height, width][/code]. It needs a display.
 
-const Film := preload("film.gd")
+const _Film := preload("film.gd")
 
 ## The picture's width and height.
 @export_custom(PROPERTY_HINT_NONE, "suffix:px") var size := Vector2i(64, 64):
 	set(value):
-		size = Film.limit(value)
+		size = _Film.limit(value)
 ## Gives one channel of brightness, in place of red, green and blue.
 @export var grayscale := false
 ## Pixels of the picture for each pixel of the world. A smaller zoom sees more.
@@ -18,7 +19,7 @@ const Film := preload("film.gd")
 ## The visibility layers that it sees.
 @export_flags_2d_render var cull_mask := 0xFFFFFFFF
 
-var _film := Film.new(self)
+var _film := _Film.new(self)
 
 
 func _enter_tree() -> void:
@@ -29,14 +30,17 @@ func _exit_tree() -> void:
 	_film.exit_tree()
 
 
+## The picture as bytes: channel by channel, each row by row from the top.
 func read() -> PackedByteArray:
 	return _film.read(size, grayscale, agent)
 
 
+## Channels, height and width.
 func get_shape() -> PackedInt32Array:
-	return Film.shape(size, grayscale)
+	return _Film.shape(size, grayscale)
 
 
+## How far the sensor sees. [RLArenas] keeps its copies at least this far apart.
 func get_reach() -> float:
 	return size.length() / zoom / 2.0 if zoom > 0.0 else 0.0
 
@@ -48,9 +52,9 @@ func _get_problem() -> String:
 func _get_outline() -> PackedVector2Array:
 	if _get_problem():
 		return []
-	var half := Space.lift(size / zoom / 2.0)
+	var half := _Space.lift(size / zoom / 2.0)
 	var mirrored := half * Vector3(-1, 1, 1)
-	return Space.flatten(Sketch.loop([half, mirrored, -half, -mirrored]))
+	return _Space.flatten(_Sketch.loop([half, mirrored, -half, -mirrored]))
 
 
 func _aim(viewport: SubViewport) -> void:

@@ -1,19 +1,20 @@
 @tool
+@icon("../icons/camera_sensor_3d.svg")
 class_name RLCameraSensor3D
 extends RLSensor3D
 ## Senses a picture of the world as it is now, looking along the sensor's -Z axis.
 ##
 ## The reading is bytes, with the shape [code][channels, height, width][/code]. It needs a display.
 
-const Film := preload("film.gd")
+const _Film := preload("film.gd")
 
-const NEAR := 0.05
-const OUTLINE_DEPTH := 2.0
+const _NEAR := 0.05
+const _OUTLINE_DEPTH := 2.0
 
 ## The picture's width and height.
 @export_custom(PROPERTY_HINT_NONE, "suffix:px") var size := Vector2i(64, 64):
 	set(value):
-		size = Film.limit(value)
+		size = _Film.limit(value)
 ## Gives one channel of brightness, in place of red, green and blue.
 @export var grayscale := false
 ## The angle from the top of the picture to the bottom.
@@ -23,7 +24,7 @@ const OUTLINE_DEPTH := 2.0
 ## The render layers that it sees.
 @export_flags_3d_render var cull_mask := 0xFFFFF
 
-var _film := Film.new(self)
+var _film := _Film.new(self)
 var _camera: Camera3D
 
 
@@ -35,14 +36,17 @@ func _exit_tree() -> void:
 	_film.exit_tree()
 
 
+## The picture as bytes: channel by channel, each row by row from the top.
 func read() -> PackedByteArray:
 	return _film.read(size, grayscale, agent)
 
 
+## Channels, height and width.
 func get_shape() -> PackedInt32Array:
-	return Film.shape(size, grayscale)
+	return _Film.shape(size, grayscale)
 
 
+## How far the sensor sees. [RLArenas] keeps its copies at least this far apart.
 func get_reach() -> float:
 	return 0.0 if _get_problem() else _corner().length() * far
 
@@ -50,16 +54,16 @@ func get_reach() -> float:
 func _get_problem() -> String:
 	if not (fov >= 1.0 and fov <= 179.0):
 		return "has a Fov of %s. Make it from 1 to 179 degrees." % fov
-	if not (far > NEAR and is_finite(far)):
-		return "has a Far of %s. Make it a finite distance above %s." % [far, NEAR]
+	if not (far > _NEAR and is_finite(far)):
+		return "has a Far of %s. Make it a finite distance above %s." % [far, _NEAR]
 	return ""
 
 
 func _get_outline() -> PackedVector3Array:
 	var corners := PackedVector3Array()
 	for side: Vector2 in [Vector2(1, 1), Vector2(-1, 1), Vector2(-1, -1), Vector2(1, -1)]:
-		corners.append(_corner() * Vector3(side.x, side.y, 1.0) * minf(far, OUTLINE_DEPTH))
-	return Sketch.spokes(corners) + Sketch.loop(corners)
+		corners.append(_corner() * Vector3(side.x, side.y, 1.0) * minf(far, _OUTLINE_DEPTH))
+	return _Sketch.spokes(corners) + _Sketch.loop(corners)
 
 
 # The top right corner of the view, one unit ahead.
@@ -75,6 +79,6 @@ func _aim(viewport: SubViewport) -> void:
 		viewport.add_child(_camera)
 	viewport.size = size
 	if not _get_problem():
-		_camera.set_perspective(fov, NEAR, far)
+		_camera.set_perspective(fov, _NEAR, far)
 	_camera.cull_mask = cull_mask
 	_camera.transform = get_pose().orthonormalized()

@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/direction_sensor_2d.svg")
 class_name RLDirectionSensor2D
 extends RLSensor2D
 ## Senses where a node is: the unit vector to it, in the sensor's own frame, then its distance.
@@ -11,6 +12,7 @@ extends RLSensor2D
 @export_range(1, 5000, 1, "or_greater", "suffix:px") var unit_distance := 1000.0
 
 
+## The unit vector to the target, then its distance.
 func read() -> PackedFloat32Array:
 	if not is_instance_valid(target):
 		return [0.0, 0.0, 0.0]
@@ -28,4 +30,4 @@ func _get_outline() -> PackedVector2Array:
 	if not (is_instance_valid(target) and target.is_inside_tree()):
 		return []
 	var tip := target.global_position * get_pose().orthonormalized()
-	return Space.flatten(Sketch.arrow(Space.lift(tip), 12.0))
+	return _Space.flatten(_Sketch.arrow(_Space.lift(tip), 12.0))

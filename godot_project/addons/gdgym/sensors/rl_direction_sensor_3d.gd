@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/direction_sensor_3d.svg")
 class_name RLDirectionSensor3D
 extends RLSensor3D
 ## Senses where a node is: the unit vector to it, in the sensor's own frame, then its distance.
@@ -11,6 +12,7 @@ extends RLSensor3D
 @export_range(0.1, 200, 0.1, "or_greater", "suffix:m") var unit_distance := 20.0
 
 
+## The unit vector to the target, then its distance.
 func read() -> PackedFloat32Array:
 	if not (is_instance_valid(target) and target.is_inside_tree()):
 		return [0.0, 0.0, 0.0, 0.0]
@@ -26,4 +28,4 @@ func _get_problem() -> String:
 func _get_outline() -> PackedVector3Array:
 	if not (is_instance_valid(target) and target.is_inside_tree()):
 		return []
-	return Sketch.arrow(target.global_position * get_pose().orthonormalized(), 0.3)
+	return _Sketch.arrow(target.global_position * get_pose().orthonormalized(), 0.3)

@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/grid_sensor_2d.svg")
 class_name RLGridSensor2D
 extends RLSensor2D
 ## Senses which cells of a grid around it hold a member of each of some groups.
@@ -7,7 +8,7 @@ extends RLSensor2D
 ## never the character that carries it.
 ## Rows go along the sensor's y axis, and columns along its x axis.
 
-const Occupancy := preload("occupancy.gd")
+const _Occupancy := preload("occupancy.gd")
 
 ## The groups to sense. Each has a channel, with 1 in the cells that hold a member.
 @export var kinds: Array[StringName] = []:
@@ -31,7 +32,7 @@ const Occupancy := preload("occupancy.gd")
 		collision_mask = value
 		_occupancy.collision_mask = value
 
-var _occupancy := Occupancy.new(self)
+var _occupancy := _Occupancy.new(self)
 
 
 func _init() -> void:
@@ -44,10 +45,12 @@ func _enter_tree() -> void:
 	_occupancy.enter_tree()
 
 
+## For each kind, its cells row by row.
 func read() -> PackedFloat32Array:
-	return _occupancy.read(Space.lift_pose(get_pose()), agent)
+	return _occupancy.read(_Space.lift_pose(get_pose()), agent)
 
 
+## Kinds, rows and columns.
 func get_shape() -> PackedInt32Array:
 	return _occupancy.shape()
 
@@ -57,4 +60,4 @@ func _get_problem() -> String:
 
 
 func _get_outline() -> PackedVector2Array:
-	return Space.flatten(_occupancy.outline())
+	return _Space.flatten(_occupancy.outline())

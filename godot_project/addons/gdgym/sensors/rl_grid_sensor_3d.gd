@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/grid_sensor_3d.svg")
 class_name RLGridSensor3D
 extends RLSensor3D
 ## Senses which cells of a grid around it hold a member of each of some groups.
@@ -8,7 +9,7 @@ extends RLSensor3D
 ## It lies in the sensor's XZ plane. The first row is the farthest ahead, along -Z, and the first
 ## column is the farthest left.
 
-const Occupancy := preload("occupancy.gd")
+const _Occupancy := preload("occupancy.gd")
 
 ## The groups to sense. Each has a channel, with 1 in the cells that hold a member.
 @export var kinds: Array[StringName] = []:
@@ -37,7 +38,7 @@ const Occupancy := preload("occupancy.gd")
 		collision_mask = value
 		_occupancy.collision_mask = value
 
-var _occupancy := Occupancy.new(self)
+var _occupancy := _Occupancy.new(self)
 
 
 func _init() -> void:
@@ -51,10 +52,12 @@ func _enter_tree() -> void:
 	_occupancy.enter_tree()
 
 
+## For each kind, its cells row by row.
 func read() -> PackedFloat32Array:
 	return _occupancy.read(get_pose().orthonormalized(), agent)
 
 
+## Kinds, rows and columns.
 func get_shape() -> PackedInt32Array:
 	return _occupancy.shape()
 
@@ -66,7 +69,7 @@ func _get_problem() -> String:
 func _get_outline() -> PackedVector3Array:
 	var lines := _occupancy.outline()
 	for side: Vector2 in [Vector2(-1, -1), Vector2(-1, 1), Vector2(1, -1), Vector2(1, 1)]:
-		var corner := Space.lift(side * Vector2(cells) * cell_size / 2.0)
+		var corner := _Space.lift(side * Vector2(cells) * cell_size / 2.0)
 		var rise := Vector3.UP * height / 2.0
 		lines.append_array([corner - rise, corner + rise])
 	return lines

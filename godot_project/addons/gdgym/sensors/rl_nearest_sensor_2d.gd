@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/nearest_sensor_2d.svg")
 class_name RLNearestSensor2D
 extends RLSensor2D
 ## Senses the nearest members of a group, nearest first.
@@ -7,7 +8,7 @@ extends RLSensor2D
 ## velocity. Zeros fill the places left over. It sees only its own arena, and never the character
 ## that carries it.
 
-const Neighbours := preload("neighbours.gd")
+const _Neighbours := preload("neighbours.gd")
 
 ## The group whose members are sensed.
 @export var group := &"":
@@ -35,7 +36,7 @@ const Neighbours := preload("neighbours.gd")
 		unit_speed = value
 		_neighbours.unit_speed = value
 
-var _neighbours := Neighbours.new(self)
+var _neighbours := _Neighbours.new(self)
 
 
 func _init() -> void:
@@ -48,8 +49,9 @@ func _enter_tree() -> void:
 	_neighbours.enter_tree()
 
 
+## The numbers of each neighbour in turn, nearest first.
 func read() -> PackedFloat32Array:
-	return _neighbours.read(Space.lift_pose(get_pose()), agent)
+	return _neighbours.read(_Space.lift_pose(get_pose()), agent)
 
 
 func _begin_episode() -> void:
@@ -61,6 +63,6 @@ func _get_problem() -> String:
 
 
 func _get_outline() -> PackedVector2Array:
-	return Space.flatten(
-		Sketch.circle(Vector3.RIGHT * (reach if reach > 0.0 else 16.0), Vector3.UP)
+	return _Space.flatten(
+		_Sketch.circle(Vector3.RIGHT * (reach if reach > 0.0 else 16.0), Vector3.UP)
 	)

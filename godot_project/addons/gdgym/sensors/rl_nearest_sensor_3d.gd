@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/nearest_sensor_3d.svg")
 class_name RLNearestSensor3D
 extends RLSensor3D
 ## Senses the nearest members of a group, nearest first.
@@ -7,7 +8,7 @@ extends RLSensor3D
 ## velocity. Zeros fill the places left over. It sees only its own arena, and never the character
 ## that carries it.
 
-const Neighbours := preload("neighbours.gd")
+const _Neighbours := preload("neighbours.gd")
 
 ## The group whose members are sensed.
 @export var group := &"":
@@ -35,7 +36,7 @@ const Neighbours := preload("neighbours.gd")
 		unit_speed = value
 		_neighbours.unit_speed = value
 
-var _neighbours := Neighbours.new(self)
+var _neighbours := _Neighbours.new(self)
 
 
 func _init() -> void:
@@ -48,6 +49,7 @@ func _enter_tree() -> void:
 	_neighbours.enter_tree()
 
 
+## The numbers of each neighbour in turn, nearest first.
 func read() -> PackedFloat32Array:
 	return _neighbours.read(get_pose().orthonormalized(), agent)
 
@@ -62,6 +64,6 @@ func _get_problem() -> String:
 
 func _get_outline() -> PackedVector3Array:
 	var radius := reach if reach > 0.0 else 0.5
-	var lines := Sketch.circle(Vector3.RIGHT * radius, Vector3.UP)
-	lines += Sketch.circle(Vector3.UP * radius, Vector3.RIGHT)
-	return lines + Sketch.circle(Vector3.UP * radius, Vector3.BACK)
+	var lines := _Sketch.circle(Vector3.RIGHT * radius, Vector3.UP)
+	lines += _Sketch.circle(Vector3.UP * radius, Vector3.RIGHT)
+	return lines + _Sketch.circle(Vector3.UP * radius, Vector3.BACK)

@@ -1,10 +1,11 @@
 @tool
+@icon("../icons/property_sensor.svg")
 class_name RLPropertySensor
 extends RLSensor
 ## Senses properties of a node: numbers, booleans, vectors, colours, and arrays of those.
 
-const Numbers := preload("numbers.gd")
-const Problem := preload("../agent/problem.gd")
+const _Numbers := preload("numbers.gd")
+const _Problem := preload("../agent/problem.gd")
 
 ## The node to read. If it is freed, the reading is all zeros.
 @export var target: Node
@@ -16,6 +17,7 @@ var _paths: Array[NodePath] = []
 var _size := 1
 
 
+## The numbers in each of [member properties], in order.
 func read() -> PackedFloat32Array:
 	if properties != _parsed:
 		_parsed = properties.duplicate()
@@ -26,8 +28,8 @@ func read() -> PackedFloat32Array:
 			var value: Variant = target.get_indexed(path)
 			if value is float:
 				reading.append(value)
-			elif Numbers.append(value, reading):
-				Problem.report(self, _get_problem())
+			elif _Numbers.append(value, reading):
+				_Problem.report(self, _get_problem())
 				reading.clear()
 				break
 	if reading:
@@ -49,7 +51,7 @@ func _get_problem() -> String:
 		if typeof(value) == TYPE_NIL:
 			var text := 'reads "%s", but "%s" has no such property, or it is null.'
 			return text % [path, target.name]
-		var refused := Numbers.append(value, PackedFloat32Array())
+		var refused := _Numbers.append(value, PackedFloat32Array())
 		if refused:
 			var text := 'reads "%s", which holds a %s. Use numbers, booleans, vectors and colours.'
 			return text % [path, refused]

@@ -1,11 +1,12 @@
 @tool
+@icon("../icons/ray_sensor_2d.svg")
 class_name RLRaySensor2D
 extends RLSensor2D
 ## Casts a fan of rays. Each reads 0 if it hits nothing, rising to 1 as the hit comes nearer.
 ##
 ## The rays turn with the sensor, and ignore the body that carries it.
 
-const RayFan := preload("ray_fan_2d.gd")
+const _RayFan := preload("ray_fan_2d.gd")
 
 ## How many rays there are.
 @export_range(1, 64, 1, "or_greater") var ray_count := 16:
@@ -39,7 +40,7 @@ const RayFan := preload("ray_fan_2d.gd")
 		kinds = value
 		_fan.kinds = value
 
-var _fan := RayFan.new()
+var _fan := _RayFan.new()
 var _world: World2D
 
 
@@ -51,9 +52,10 @@ func _init() -> void:
 
 func _enter_tree() -> void:
 	_world = get_world_2d()
-	_fan.ignore(Space.nearest(self, "CollisionObject2D"))
+	_fan.ignore(_Space.nearest(self, "CollisionObject2D"))
 
 
+## Each ray's nearness, followed by one number for each of [member kinds].
 func read() -> PackedFloat32Array:
 	if kinds:
 		return _fan.label(_fan.cast(_world.direct_space_state, get_pose().orthonormalized()))
@@ -65,6 +67,7 @@ func get_ends() -> PackedVector2Array:
 	return _fan.ends
 
 
+## How far the sensor sees. [RLArenas] keeps its copies at least this far apart.
 func get_reach() -> float:
 	return length
 
@@ -74,8 +77,8 @@ func _get_problem() -> String:
 
 
 func _get_outline() -> PackedVector2Array:
-	return Space.flatten(Sketch.spokes(Array(_fan.ends).map(Space.lift)))
+	return _Space.flatten(_Sketch.spokes(Array(_fan.ends).map(_Space.lift)))
 
 
 func _aim() -> void:
-	_fan.aim(RayFan.angles_of(ray_count, spread), length)
+	_fan.aim(_RayFan.angles_of(ray_count, spread), length)

@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/ray_sensor_3d.svg")
 class_name RLRaySensor3D
 extends RLSensor3D
 ## Casts a fan of rays. Each reads 0 if it hits nothing, rising to 1 as the hit comes nearer.
@@ -6,7 +7,7 @@ extends RLSensor3D
 ## The fan lies in the sensor's XZ plane, and is read from left to right. The rays turn with the
 ## sensor, and ignore the body that carries it.
 
-const RayFan := preload("ray_fan_3d.gd")
+const _RayFan := preload("ray_fan_3d.gd")
 
 ## How many rays there are in each row.
 @export_range(1, 64, 1, "or_greater") var ray_count := 16:
@@ -50,7 +51,7 @@ const RayFan := preload("ray_fan_3d.gd")
 		kinds = value
 		_fan.kinds = value
 
-var _fan := RayFan.new()
+var _fan := _RayFan.new()
 var _world: World3D
 
 
@@ -62,9 +63,10 @@ func _init() -> void:
 
 func _enter_tree() -> void:
 	_world = get_world_3d()
-	_fan.ignore(Space.nearest(self, "CollisionObject3D"))
+	_fan.ignore(_Space.nearest(self, "CollisionObject3D"))
 
 
+## Each ray's nearness, followed by one number for each of [member kinds].
 func read() -> PackedFloat32Array:
 	if kinds:
 		return _fan.label(_fan.cast(_world.direct_space_state, get_pose().orthonormalized()))
@@ -76,6 +78,7 @@ func get_ends() -> PackedVector3Array:
 	return _fan.ends
 
 
+## How far the sensor sees. [RLArenas] keeps its copies at least this far apart.
 func get_reach() -> float:
 	return length
 
@@ -85,8 +88,8 @@ func _get_problem() -> String:
 
 
 func _get_outline() -> PackedVector3Array:
-	return Sketch.spokes(_fan.ends)
+	return _Sketch.spokes(_fan.ends)
 
 
 func _aim() -> void:
-	_fan.aim(RayFan.angles_of(ray_count, spread), RayFan.angles_of(row_count, row_spread), length)
+	_fan.aim(_RayFan.angles_of(ray_count, spread), _RayFan.angles_of(row_count, row_spread), length)

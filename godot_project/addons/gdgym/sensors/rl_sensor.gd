@@ -1,29 +1,32 @@
 @tool
+@icon("../icons/sensor.svg")
 @abstract class_name RLSensor
 extends Node
-## The base of sensors that have no position. Put one below an [RLAgent] or beside it, and the agent
-## observes it under the node's name.
+## The base of sensors that have no position.
+##
+## Put one below an [RLAgent] or beside it, and the agent observes it under the node's name. For a
+## sensor of your own, extend this class and override [method read].
 
-const Checkup := preload("checkup.gd")
+const _Checkup := preload("checkup.gd")
 
 ## The agent that observes this sensor, or null.
 var agent: RLAgent
 
-var _checkup: Checkup
+var _checkup: _Checkup
 
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_READY and Engine.is_editor_hint():
-		_checkup = Checkup.new()
+		_checkup = _Checkup.new()
 		set_process_internal(true)
 	elif what == NOTIFICATION_READY:
-		Checkup.report_soon(self)
+		_Checkup.report_soon(self)
 	elif what == NOTIFICATION_INTERNAL_PROCESS and _checkup:
 		_checkup.watch(self)
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return Checkup.warnings(self)
+	return _Checkup.warnings(self)
 
 
 ## Returns the current reading: a new [PackedFloat32Array], or [PackedByteArray] for an image, of

@@ -1,32 +1,35 @@
 @tool
+@icon("../icons/sensor_3d.svg")
 @abstract class_name RLSensor3D
 extends Node3D
-## The base of 3D sensors. Put one below an [RLAgent] or beside it, and the agent observes it under
-## the node's name.
+## The base of 3D sensors.
+##
+## Put one below an [RLAgent] or beside it, and the agent observes it under the node's name. For a
+## sensor of your own, extend this class and override [method read].
 
-const Checkup := preload("checkup.gd")
-const Sketch := preload("sketch.gd")
-const Space := preload("space.gd")
+const _Checkup := preload("checkup.gd")
+const _Sketch := preload("sketch.gd")
+const _Space := preload("space.gd")
 
 ## The agent that observes this sensor, or null.
 var agent: RLAgent
 
 # Godot does not pass a transform down through a plain node, such as an agent.
 var _anchor: Node3D
-var _checkup: Checkup
-var _sketch: Sketch
+var _checkup: _Checkup
+var _sketch: _Sketch
 
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
-		var above := Space.nearest(get_parent(), "Node3D")
+		var above := _Space.nearest(get_parent(), "Node3D")
 		_anchor = above if above != get_parent() else null
 	elif what == NOTIFICATION_READY and Engine.is_editor_hint():
-		_checkup = Checkup.new()
-		_sketch = Sketch.new()
+		_checkup = _Checkup.new()
+		_sketch = _Sketch.new()
 		set_process_internal(true)
 	elif what == NOTIFICATION_READY:
-		Checkup.report_soon(self)
+		_Checkup.report_soon(self)
 	elif what == NOTIFICATION_INTERNAL_PROCESS and _checkup:
 		_checkup.watch(self)
 		var frame := global_transform.affine_inverse() * get_pose().orthonormalized()
@@ -34,7 +37,7 @@ func _notification(what: int) -> void:
 
 
 func _get_configuration_warnings() -> PackedStringArray:
-	return Checkup.warnings(self)
+	return _Checkup.warnings(self)
 
 
 ## How far the sensor could see into another arena. [RLArenas] keeps copies at least this far apart.

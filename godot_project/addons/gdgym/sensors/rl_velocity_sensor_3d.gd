@@ -1,4 +1,5 @@
 @tool
+@icon("../icons/velocity_sensor_3d.svg")
 class_name RLVelocitySensor3D
 extends RLSensor3D
 ## Senses the velocity of what carries it, in the sensor's own frame.
@@ -6,18 +7,19 @@ extends RLSensor3D
 ## That is the nearest rigid or character body above it, or else the nearest [Node3D]. A node with
 ## no [code]velocity[/code] property is measured by how far it has moved since the last reading.
 
-const Motion := preload("motion.gd")
+const _Motion := preload("motion.gd")
 
 ## The speed that reads as 1.
 @export_range(0.1, 100, 0.1, "or_greater", "suffix:m/s") var unit_speed := 5.0
 
-var _motion: Motion
+var _motion: _Motion
 
 
 func _enter_tree() -> void:
-	_motion = Motion.of_carrier(self, "3D")
+	_motion = _Motion.of_carrier(self, "3D")
 
 
+## The velocity along each of the sensor's own axes.
 func read() -> PackedFloat32Array:
 	var velocity := _motion.velocity(unit_speed) * get_pose().orthonormalized().basis
 	return [velocity.x, velocity.y, velocity.z]
@@ -28,12 +30,12 @@ func _begin_episode() -> void:
 
 
 func _get_problem() -> String:
-	return Motion.problem(unit_speed)
+	return _Motion.problem(unit_speed)
 
 
 func _get_outline() -> PackedVector3Array:
 	return (
-		Sketch.arrow(Vector3.FORWARD * 1.5, 0.2)
-		+ Sketch.arrow(Vector3.RIGHT * 0.75, 0.2)
-		+ Sketch.arrow(Vector3.UP * 0.75, 0.2)
+		_Sketch.arrow(Vector3.FORWARD * 1.5, 0.2)
+		+ _Sketch.arrow(Vector3.RIGHT * 0.75, 0.2)
+		+ _Sketch.arrow(Vector3.UP * 0.75, 0.2)
 	)
