@@ -1,5 +1,6 @@
 """Each mistake gets one error that names its cause, from a real engine."""
 
+import re
 import shutil
 import socket
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gdgym.engine import bundled
-from scenes import Project
+from scenes import ARENAS, Project
 
 LATER = "var calls = 0\nfunc _observe():\n    calls += 1\n"
 PEER = 'get_tree().get_meta(&"_gdgym_session")._supervisor.link._peer'
@@ -69,13 +70,40 @@ MISTAKES = {
     ),
 }
 
+# The line of the agent's script that the error names: the call at fault, or else the hook.
+LINES = {
+    "nan observation": 3,
+    "nan reward": 3,
+    "infinite reward": 2,
+    "changed size": 3,
+    "no observation": 2,
+    "text as observation": 2,
+    "no actions": 2,
+    "action declared twice": 2,
+    "unknown action": 3,
+    "everything masked": 4,
+}
 
-@pytest.mark.parametrize(("script", "phrases"), MISTAKES.values(), ids=MISTAKES)
-def test_a_mistake_stops_training_with_its_cause(project, cli, script, phrases):
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_stops_training_with_its_cause(project, cli, mistake):
+    script, phrases = MISTAKES[mistake]
     error = cli("train", project.agents(script), "--engines", 1, "--out", "o").error
     assert not Path("o").exists()
     for phrase in phrases:
         assert phrase in error
+    if mistake in LINES:
+        assert re.search(rf"\(res://file_\d+\.gd:{LINES[mistake]}\)", error), error
+
+
+def test_arenas_inside_their_own_arena(project, cli):
+    script = project.script(f"""
+        extends "{ARENAS}"
+        func _enter_tree():
+            arena = load(owner.scene_file_path)
+    """)
+    scene = project.scene(("Main", "Node2D", {}), ("Arenas", "Node", {"script": script}))
+    assert "is inside its own arena" in cli("check", scene).error
 
 
 @pytest.mark.parametrize(

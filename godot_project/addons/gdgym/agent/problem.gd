@@ -4,6 +4,8 @@ extends RefCounted
 ## They are ordinary engine errors, so a shipped game logs them and carries on. When gdgym started
 ## the game, an error with this prefix stops it.
 
+const Blame := preload("blame.gd")
+
 const PREFIX := "gdgym: "
 ## The server knows this error by its first sentence, and starts the game again with a window.
 const NEEDS_DISPLAY := "A camera sensor needs a display. Run the game without --headless."
@@ -14,11 +16,13 @@ const REPORTED := &"_gdgym_reported"
 static func report(node: Node, text: String) -> void:
 	if not node.has_meta(REPORTED):
 		node.set_meta(REPORTED, true)
-		raise("%s %s" % [name_of(node), text])
+		raise("%s %s" % [name_of(node), text], node)
 
 
-static func raise(text: String) -> void:
-	push_error(PREFIX + text)
+## Logs a problem, followed by the line of the developer's script that is at fault, if one is known.
+static func raise(text: String, node: Node = null) -> void:
+	var place := Blame.place(text, node)
+	push_error(PREFIX + text + (" (%s)" % place if place else ""))
 
 
 static func name_of(node: Node) -> String:
