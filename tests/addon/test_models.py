@@ -1,6 +1,7 @@
 """Agents driven by models, in a game that was started with no server."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import torch
 
 from gdgym.engine.game import prepare_game
+from gdgym.engine.solo import run_in_window
 from gdgym.learn.export import export_policy
 from gdgym.learn.policy import Policy
 from gdgym.learn.settings import NetworkSettings
@@ -201,3 +203,26 @@ def test_a_godot_rl_model_of_the_wrong_size_shows_both_sides(cli):
         "eval", "ball_chase", "--in-engine", "--model", GODOT_RL_MODELS / "Ships.onnx"
     ).error
     assert "observes to_fruit (6), rays (32)" in error and "takes 675 values and gives 2" in error
+
+
+@pytest.mark.parametrize("windowed", [True, False])
+def test_a_given_model_is_loaded_again_only_in_a_window(game, godot, display, tmp_path, windowed):
+    path, newer = tmp_path / "hero é.onnx", tmp_path / "newer.onnx"
+    write_model(path, 0.25)
+    write_model(newer, 0.75, period=2)
+    os.utime(path, (1e9, 1e9))
+    scene = game.built(f"""{HERO}
+    func _ready():
+        var agent = hero("res://noisy.onnx", {{"behavior_name": "hero"}})
+        await wait(10)
+        DirAccess.rename_absolute({json.dumps(str(newer))}, {json.dumps(str(path))})
+        var until = Time.get_ticks_msec() + {60_000 if windowed else 2500}
+        while agent.moves.count(0.75) < 3 and Time.get_ticks_msec() < until:
+            await wait(1)
+        say([agent.moves[0], agent.moves[-1], agent.ticks[-1] - agent.ticks[-2]])
+    """)
+    options = ["--rendering-method", "gl_compatibility"] if windowed else ["--headless"]
+    lines = []
+    run_in_window(prepare_game(str(scene), godot), {"models": [str(path)]}, options, lines.append)
+    (said,) = (json.loads(line[5:]) for line in lines if line.startswith("SAID "))
+    assert said == ([0.25, 0.75, 2] if windowed else [0.25, 0.25, 4])

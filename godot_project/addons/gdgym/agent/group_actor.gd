@@ -18,10 +18,11 @@ var last_readings: Array = []
 ## By member: earned since it was last sent to the trainer, and in the whole episode.
 var rewards := PackedFloat32Array()
 var returns := PackedFloat32Array()
+## The actions of the latest decision, row after row.
+var chosen := PackedFloat32Array()
 
 var _memories: Dictionary[int, PackedFloat32Array] = {}
 var _memories_of: Driver
-var _chosen := PackedFloat32Array()
 var _next_row := -1
 
 
@@ -60,13 +61,14 @@ func close_step(tick: int) -> void:
 ## For the trainer: the actions of all who decide.
 func act_together(values: PackedFloat32Array) -> void:
 	episode_steps += 1
+	chosen = values
 	if running and is_instance_valid(agent):
 		agent._act_group(members, values)
 
 
 ## The action of the member that it is posing as.
 func act(values: PackedFloat32Array) -> void:
-	_chosen.append_array(values)
+	chosen.append_array(values)
 
 
 func rest() -> void:
@@ -77,8 +79,14 @@ func rest() -> void:
 		agent._act_group(everyone, values)
 
 
+## What the model that now decides remembers of a member. Empty if nothing.
+func memory_of(member: int) -> PackedFloat32Array:
+	var known := _memories_of == member_driver and _memories.has(member)
+	return _memories[member] if known else PackedFloat32Array()
+
+
 func begin_decision() -> void:
-	_chosen = PackedFloat32Array()
+	chosen = PackedFloat32Array()
 	_next_row = 0
 
 
@@ -94,13 +102,13 @@ func decide_members(limit: int) -> bool:
 	for row in range(_next_row, last):
 		_pose_as(row)
 		member_driver.decide([self])
-		if _chosen.size() <= row * actions.idle.size():  # Every choice was forbidden.
-			_chosen.append_array(actions.idle)
+		if chosen.size() <= row * actions.idle.size():  # Every choice was forbidden.
+			chosen.append_array(actions.idle)
 		if memory:
 			_memories[members[row]] = memory
 	_next_row = last if last < members.size() else -1
 	if _next_row < 0:
-		act_together(_chosen)
+		act_together(chosen)
 	return _next_row >= 0
 
 

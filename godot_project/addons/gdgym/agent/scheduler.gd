@@ -6,6 +6,8 @@ extends RefCounted
 
 ## An actor is ready, and needs a driver.
 signal admitted(actor: Actor)
+## An episode is over, and its return is final.
+signal episode_closed(actor: Actor)
 
 const Actor := preload("actor.gd")
 const Driver := preload("../drivers/driver.gd")
@@ -144,6 +146,7 @@ func _close_episodes() -> void:
 			episodes += actor.size
 			return_sum += actor.episode_return
 			actor.driver.end(actor)
+			episode_closed.emit(actor)
 			if present:
 				_plan_restart(actor)
 		if not present:

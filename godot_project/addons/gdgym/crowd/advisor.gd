@@ -26,11 +26,11 @@ var _next := 0
 var _visited := 0
 
 
-func _init(model: RLModel) -> void:
-	if not model.metadata.has(METADATA_KEY):
+func _init(network: RLModel) -> void:
+	if not network.metadata.has(METADATA_KEY):
 		problem = "was not exported by gdgym"
 		return
-	super(model)
+	super(network)
 	_noise.resize(INPUTS.noise)
 	if _description != Problem.describe(SPEC):
 		problem = "%s, where a guided model %s" % [_description, Problem.describe(SPEC)]
@@ -60,7 +60,7 @@ func _ask(unit: Unit, hints: Hints) -> void:
 	if _samples:
 		for i in _noise.size():
 			_noise[i] = _gumbel(random)
-	var outputs := _model.run(
+	var outputs := model.run(
 		{"obs_hints": _floats(hints.view(unit)), "noise": _noise, "mask": _floats(hints.mask(unit))}
 	)
 	var action: PackedFloat32Array = outputs.get("action", PackedFloat32Array([NAN, NAN]))

@@ -22,8 +22,8 @@ var _memory_size := 0
 var _noise_is_gumbel := PackedByteArray()
 
 
-func _init(model: RLModel) -> void:
-	super(model)
+func _init(network: RLModel) -> void:
+	super(network)
 	var json := JSON.new()
 	if json.parse(model.metadata[METADATA_KEY]) != OK or not _is_like(json.data, CARD):
 		return
@@ -34,6 +34,20 @@ func _init(model: RLModel) -> void:
 		_samples = json.data.sample
 		_description = Problem.describe(spec)
 		_memory_size = model.input_sizes.get("memory", 0)
+
+
+func distribution(
+	_actions: RLActionSpec, readings: Array, memory: PackedFloat32Array
+) -> PackedFloat32Array:
+	var inputs := {}
+	for input in model.input_sizes:
+		var at := inputs.size()
+		var values := _floats(readings[at]) if at < readings.size() else PackedFloat32Array()
+		if input == "memory":
+			values = memory.duplicate()
+		values.resize(model.input_sizes[input])
+		inputs[input] = values
+	return model.run(inputs).get("distribution", PackedFloat32Array())
 
 
 func _mismatch(actor: Actor) -> String:
@@ -47,9 +61,9 @@ func _mismatch(actor: Actor) -> String:
 	var sizes := _inputs(actor, null).map(
 		func(input: PackedFloat32Array) -> int: return input.size()
 	)
-	var outputs := _model.output_sizes.values()
+	var outputs := model.output_sizes.values()
 	var wired: bool = (
-		sizes == _model.input_sizes.values() and outputs[0] == actor.actions.idle.size()
+		sizes == model.input_sizes.values() and outputs[0] == actor.actions.idle.size()
 	)
 	if not wired or (_memory_size > 0 and outputs[-1] != _memory_size):
 		return "has inputs or outputs that its own metadata does not describe"
@@ -57,7 +71,7 @@ func _mismatch(actor: Actor) -> String:
 
 
 func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
-	var outputs := _model.run_ordered(_inputs(actor, generator))
+	var outputs := model.run_ordered(_inputs(actor, generator))
 	if outputs.is_empty():
 		return []
 	if _memory_size > 0:

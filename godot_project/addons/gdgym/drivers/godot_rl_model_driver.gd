@@ -12,29 +12,41 @@ var _input_names: Array[String] = []
 var _output_size := 0
 
 
-func _init(model: RLModel) -> void:
-	super(model)
+func _init(network: RLModel) -> void:
+	super(network)
 	_input_names.assign(model.input_sizes.keys())
 	_input_names.erase(UNUSED_INPUT)
 	_output_size = model.output_sizes.get("output", model.output_sizes.values()[0])
 
 
+func distribution(
+	actions: RLActionSpec, readings: Array, _memory: PackedFloat32Array
+) -> PackedFloat32Array:
+	var output := _output(readings)
+	var kept := PackedFloat32Array()
+	var at := 0
+	for branch in actions.branches:
+		kept.append_array(output.slice(at, at + branch.size))
+		at += branch.size * (1 if branch.kind == "discrete" else _values_per_mean(actions))
+	return kept
+
+
 func _mismatch(actor: Actor) -> String:
 	if _input_names.size() != 1:
 		return "has no gdgym metadata, and %d inputs where one is needed" % _input_names.size()
-	var input_size := _model.input_sizes[_input_names[0]]
-	if _joined(actor).size() == input_size and _values_per_mean(actor.actions) > 0:
+	var input_size := model.input_sizes[_input_names[0]]
+	if (
+		_joined(actor.observer.readings).size() == input_size
+		and _values_per_mean(actor.actions) > 0
+	):
 		return ""
 	return "takes %d values and gives %d" % [input_size, _output_size]
 
 
 func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
-	var unused := PackedFloat32Array()
-	unused.resize(_model.input_sizes.get(UNUSED_INPUT, 0))
-	var outputs := _model.run({_input_names[0]: _joined(actor), UNUSED_INPUT: unused})
-	if outputs.is_empty():
+	var output := _output(actor.observer.readings)
+	if output.is_empty():
 		return []
-	var output: PackedFloat32Array = outputs.get("output", outputs.values()[0])
 	var stride := _values_per_mean(actor.actions)
 	var values := PackedFloat32Array()
 	var at := 0
@@ -51,6 +63,13 @@ func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
 			values.append(clampf(value, -1.0, 1.0))
 		at += size * stride
 	return values
+
+
+func _output(readings: Array) -> PackedFloat32Array:
+	var unused := PackedFloat32Array()
+	unused.resize(model.input_sizes.get(UNUSED_INPUT, 0))
+	var outputs := model.run({_input_names[0]: _joined(readings), UNUSED_INPUT: unused})
+	return outputs.get("output", outputs.values()[0]) if outputs else PackedFloat32Array()
 
 
 # 1 for means alone, 2 with deviations, and 0 if the output fits neither.
@@ -73,8 +92,8 @@ static func _choose(
 	return best
 
 
-static func _joined(actor: Actor) -> PackedFloat32Array:
+static func _joined(readings: Array) -> PackedFloat32Array:
 	var joined := PackedFloat32Array()
-	for reading: Variant in actor.observer.readings:
+	for reading: Variant in readings:
 		joined.append_array(_floats(reading))
 	return joined

@@ -21,6 +21,12 @@ static func is_allowed() -> bool:
 	return OS.is_debug_build() or ProjectSettings.get_setting(OPT_IN, false)
 
 
+## Whether a person sees the game. gdgym also opens windows just to render camera sensors.
+static func is_watched() -> bool:
+	var working := OS.has_environment(VARIABLE) and (settings.has("port") or settings.has("steps"))
+	return DisplayServer.get_name() != "headless" and (not working or setting("overlay", false))
+
+
 static func arena_count(training_copies: int) -> int:
 	var many := settings.has("port") or settings.has("max_arenas")
 	var copies: int = setting("arenas", training_copies if many else 1)

@@ -5,6 +5,7 @@ extends "driver.gd"
 
 const Problem := preload("../agent/problem.gd")
 
+var model: RLModel
 ## The behaviour that the model was trained for, if it says.
 var behavior := ""
 ## The decision period that it was trained with, or -1 if it does not say.
@@ -12,13 +13,12 @@ var period := -1
 ## Used by agents that have no seed of their own.
 var random := RandomNumberGenerator.new()
 
-var _model: RLModel
 var _samples := false
 var _reported: Dictionary[String, bool] = {}
 
 
-func _init(model: RLModel) -> void:
-	_model = model
+func _init(network: RLModel) -> void:
+	model = network
 
 
 func decide(actors: Array) -> int:
@@ -39,9 +39,17 @@ func decide(actors: Array) -> int:
 		else:
 			actor.fits = false
 			var text := 'got an impossible action from "%s". The file is damaged: copy it again.'
-			_report(actor, text % _model.label)
+			_report(actor, text % model.label)
 			follow_heuristic(actor)
 	return actors.size()
+
+
+## Runs the model again, for the overlay, and changes nothing. By branch, it gives the means or the
+## logits before masking. An empty memory is that of an episode's start.
+func distribution(
+	_actions: RLActionSpec, _readings: Array, _memory: PackedFloat32Array
+) -> PackedFloat32Array:
+	return []
 
 
 ## Says how the agent differs from what the model expects, or returns an empty string.
@@ -59,7 +67,7 @@ func _admit(actor: Actor) -> bool:
 	var mismatch := _mismatch(actor)
 	if mismatch:
 		var text := '%s, but its model "%s" %s. Train it again, or undo the change to the agent.'
-		_report(actor, text % [Problem.describe(actor.spec()), _model.label, mismatch])
+		_report(actor, text % [Problem.describe(actor.spec()), model.label, mismatch])
 	return mismatch.is_empty()
 
 

@@ -2,15 +2,17 @@ extends RefCounted
 ## Runs every agent in the game, and gives each its driver. The first agent starts it.
 
 signal message_received(topic: String, content: PackedByteArray)
+## These actors, by driver, have observed and are about to decide.
+signal observed(batches: Dictionary[Driver, Array])
 
 const Actor := preload("../agent/actor.gd")
 const Driver := preload("driver.gd")
-const GdgymDriver := preload("gdgym_model_driver.gd")
-const GodotRlDriver := preload("godot_rl_model_driver.gd")
 const GroupDriver := preload("group_driver.gd")
 const Launch := preload("launch.gd")
 const Link := preload("link.gd")
 const ModelDriver := preload("model_driver.gd")
+const Models := preload("models.gd")
+const OverlayKeys := preload("../overlay/keys.gd")
 const Scheduler := preload("../agent/scheduler.gd")
 const Session := preload("session.gd")
 const Supervisor := preload("supervisor.gd")
@@ -28,11 +30,7 @@ var _heuristic := Driver.new()
 var _groups := GroupDriver.new()
 var _trainer: TrainerDriver
 var _supervisor: Supervisor
-# By the model's instance id. Weak, so that a model that has been swapped out can be freed.
-var _model_drivers: Dictionary[int, WeakRef] = {}
-# By behaviour: the models that the command line puts in place of the scene's own. One that
-# names no behaviour is for every agent.
-var _given_models: Dictionary[String, RLModel] = {}
+var _models := Models.new()
 
 
 static func current() -> Session:
@@ -54,23 +52,9 @@ func _init(tree: SceneTree) -> void:
 	_tree = tree
 	tree.physics_frame.connect(_on_physics_frame)
 	scheduler.admitted.connect(_on_admitted)
-	if Launch.settings.is_empty():
-		return
-	_supervisor = Supervisor.new(tree, scheduler)
-	if Launch.settings.has("seed"):
-		seed(Launch.settings.seed)
-	link = _supervisor.link
-	if link:
-		_trainer = TrainerDriver.new(link)
-		_trainer.message_received.connect(message_received.emit)
-		_trainer.reset_requested.connect(_reset)
-		_trainer.tally_requested.connect(_send_tally)
-	for path: String in Launch.setting("models", []):
-		var model := RLModel.load_file(path)
-		if model:
-			_given_models[_driver_of(model).behavior] = model
-	_supervisor.expected = _given_models.keys() + Launch.setting("served", {}).keys()
-	_supervisor.expected.erase("")
+	if not Launch.settings.is_empty():
+		_follow_launch()
+	OverlayKeys.install(tree)
 
 
 func assign_driver(actor: Actor) -> void:
@@ -78,9 +62,6 @@ func assign_driver(actor: Actor) -> void:
 		return  # Not admitted yet, or gone.
 	var agent := actor.agent
 	var period := agent.decision_period
-	var model := agent.model
-	if agent.trainable:
-		model = _given_models.get(actor.behavior, _given_models.get("", model))
 	var served: Dictionary = Launch.setting("served", {actor.behavior: period})
 	if actor.driver == _trainer and _trainer and not agent.trainable:
 		_trainer.release(actor)
@@ -89,10 +70,11 @@ func assign_driver(actor: Actor) -> void:
 	if _trainer and agent.trainable and served.has(actor.behavior):
 		actor.driver = _trainer
 		period = served[actor.behavior]
-	elif model and model.is_loaded():
-		var driver := _driver_of(model)
-		actor.driver = driver
-		period = driver.period if driver.period >= 0 else period
+	else:
+		var driver := _models.driver_for(agent, actor.behavior)
+		if driver:
+			actor.driver = driver
+			period = driver.period if driver.period >= 0 else period
 	var staggered := agent.stagger == RLAgent.Stagger.ALWAYS
 	if agent.stagger == RLAgent.Stagger.WITH_MODEL:
 		staggered = actor.driver is ModelDriver
@@ -100,6 +82,24 @@ func assign_driver(actor: Actor) -> void:
 		actor.member_driver = actor.driver
 		actor.driver = _groups
 	scheduler.set_period(actor, period, staggered)
+
+
+func _follow_launch() -> void:
+	_supervisor = Supervisor.new(_tree, scheduler)
+	if Launch.settings.has("seed"):
+		seed(Launch.settings.seed)
+	link = _supervisor.link
+	if link:
+		_trainer = TrainerDriver.new(link)
+		_trainer.message_received.connect(message_received.emit)
+		_trainer.reset_requested.connect(_reset)
+		_trainer.tally_requested.connect(_send_tally)
+	_models.load_given()
+	if _models.given and link == null and Launch.is_watched():
+		_models.reloaded.connect(_on_models_reloaded)
+		_tree.process_frame.connect(_models.reload_changed)
+	_supervisor.expected = _models.given.keys() + Launch.setting("served", {}).keys()
+	_supervisor.expected.erase("")
 
 
 func _on_admitted(actor: Actor) -> void:
@@ -116,6 +116,8 @@ func _on_physics_frame() -> void:
 	var batches: Dictionary[Driver, Array] = {}
 	if not _tree.paused:
 		batches = scheduler.observe()
+		if batches:
+			observed.emit(batches)
 	var trained: Array = batches.get(_trainer, []) if _trainer else []
 	if trained:
 		_trainer.gather(trained)
@@ -137,19 +139,10 @@ func _on_physics_frame() -> void:
 		_groups.work()
 
 
-func _driver_of(model: RLModel) -> ModelDriver:
-	var known: WeakRef = _model_drivers.get(model.get_instance_id())
-	if known and known.get_ref():
-		return known.get_ref()
-	for id: int in _model_drivers.keys():
-		if _model_drivers[id].get_ref() == null:
-			_model_drivers.erase(id)
-	var ours := model.metadata.has(GdgymDriver.METADATA_KEY)
-	var driver: ModelDriver = (GdgymDriver if ours else GodotRlDriver).new(model)
-	if Launch.settings.has("seed"):
-		driver.random.seed = Launch.settings.seed + _model_drivers.size() + 1
-	_model_drivers[model.get_instance_id()] = weakref(driver)
-	return driver
+func _on_models_reloaded() -> void:
+	for actor: Actor in scheduler.actors.values():
+		if actor.is_present():
+			assign_driver(actor)
 
 
 func _send_tally() -> void:
@@ -161,6 +154,6 @@ func _reset(settings: Dictionary) -> void:
 	Launch.settings.merge(settings, true)
 	seed(Launch.settings.seed)
 	RLStats.totals.clear()
-	_model_drivers.clear()
+	_models.reset()
 	_tree.change_scene_to_file(_first_scene)
 	scheduler.reset()
