@@ -178,23 +178,28 @@ def test_godot_rl_models_drive_an_agent(run, name, declaration, read):
     path = GODOT_RL_MODELS / f"{name}.onnx"
     session = onnxruntime.InferenceSession(path)
     rows = np.random.default_rng(0).uniform(-1, 1, (8, session.get_inputs()[0].shape[1])).round(3)
-    taken = run(f"""{HERO}
+    taken, shown = run(f"""{HERO}
     class Replay extends Hero:
+        var shown = []
         func _declare_actions(a):
             {declaration}
         func _observe():
             return {rows.tolist()}[moves.size() % 8]
         func _act(action):
             moves.append(Array(action.values))
+            var readings = _actor.observer.readings
+            shown.append(Array(_actor.driver.distribution(_actor.actions, readings, [])))
     func _ready():
         var agent = Replay.new()
         agent.model = RLModel.load_file({json.dumps(str(path))})
         add_child(agent)
         await wait(80)
-        say(agent.moves.slice(0, 8))
+        say([agent.moves.slice(0, 8), agent.shown.slice(0, 8)])
     """)
     outputs = session.run(["output"], {"obs": rows.astype("f4"), "state_ins": np.zeros(8, "f4")})[0]
     np.testing.assert_allclose(taken, [read(output) for output in outputs], atol=1e-4)
+    deviations = [1] if name == "MultiAgentSimplePlayer" else []
+    np.testing.assert_allclose(shown, np.delete(outputs, deviations, axis=1), atol=1e-3)
 
 
 @needs_godot_rl_models

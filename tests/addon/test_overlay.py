@@ -14,7 +14,7 @@ from gdgym.learn.export import export_policy
 from gdgym.learn.policy import Policy
 from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec
-from scenes import Project
+from scenes import Project, play
 from shipping import export
 
 # A pixel-art game, whose own resolution is too low for text.
@@ -296,10 +296,29 @@ def test_pictures_match_the_readings_and_huge_ones_are_bounded(run):
         var pictures = report._observations._pictures
         say(pictures[1].map(func(texture): return texture.get_width() * texture.get_height()))
         say(pictures[0][0].get_image().get_pixel(1, 0).to_html(false))
-        say(report._backing.get_global_rect().end.y * overlay.zoom)
+        say(report._backings[0].get_global_rect().end.y * overlay.zoom)
     """)
     assert len(sizes) == 12 and sum(sizes) < 10_000
     assert pixel == "ff6633" and 400 < bottom <= 480
+
+
+def test_under_the_trainer_it_shows_the_action_alone_and_outlasts_a_reset(game, start, display):
+    scene = game.built(f"""{GAME}
+    func play():
+        add(RLCameraSensor2D.new(), add(Hero.new()))  # For which gdgym opens a window.
+        while true:
+            await Engine.get_main_loop().process_frame
+            var screen = RLOverlay.current()._screen if RLOverlay.current() else null
+            var last = screen.probe.decision if screen and screen.probe else null
+            if last and last.by_trainer and last.policy().is_empty():
+                RLStats.totals[&"door"] = last.taken[1]
+    """)
+    engine = start(scene, overlay=True)
+    for door in (2, 0):
+        play(engine, 4, door)
+        engine.frame()
+        assert engine.tally().stats["door"] == door
+        engine.reset({"seed": 2})
 
 
 IS_OPEN = """

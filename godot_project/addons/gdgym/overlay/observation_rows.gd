@@ -9,6 +9,7 @@ const MAX_NUMBERS := 18
 const MAX_BARS := 138
 const CHART_HEIGHT := 40.0
 const MAX_TILE := 128.0
+const MAX_CELL := 8.0
 const TILES_IN_A_ROW := 4
 const GAP := 4.0
 
@@ -70,7 +71,7 @@ func _draw_pictures(entry: Dictionary, textures: Array) -> void:
 	var across := mini(textures.size(), TILES_IN_A_ROW)
 	var shape := Vector2(entry.shape[2], entry.shape[1])
 	var width := (Sheet.WIDTH - GAP * (across - 1)) / across
-	var tile := shape * minf(width / shape.x, MAX_TILE / shape.y)
+	var tile := shape * minf(MAX_CELL, minf(width / shape.x, MAX_TILE / shape.y))
 	if not _sheet.fit(Sheet.LINE + ceilf(textures.size() / float(across)) * (tile.y + GAP)):
 		return
 	_sheet.pair(entry.name, " × ".join(entry.shape.map(str)))

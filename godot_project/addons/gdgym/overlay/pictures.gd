@@ -6,7 +6,6 @@ const Sheet := preload("sheet.gd")
 const MAX_PICTURES := 12
 ## Over all the pictures of an observation. Larger ones skip pixels.
 const MAX_PIXELS := 96.0 * 96.0
-const EMPTY := Color("222a3d")
 
 
 ## One for each frame of a colour camera, or else one for each channel.
@@ -50,5 +49,5 @@ static func _heat_map(values: Array, size: Vector2i, largest: float) -> Image:
 	for y in size.y:
 		for x in size.x:
 			var value: float = values[y * size.x + x]
-			image.set_pixel(x, y, EMPTY.lerp(Sheet.color_of(value), absf(value) / largest))
+			image.set_pixel(x, y, Color.BLACK.lerp(Sheet.color_of(value), absf(value) / largest))
 	return image

@@ -1,12 +1,14 @@
 extends Node2D
-## A panel that is drawn row by row, in columns. It takes nothing from the game's theme.
+## A panel that is drawn row by row. It takes nothing from the game's theme.
+##
+## What does not fit goes to a second column at the far edge, which leaves the middle to the game.
 
 const WIDTH := 276.0
 const PADDING := 12.0
 const MARGIN := 8.0
 const LINE := 16.0
 const FONT_SIZE := 12
-const MAX_COLUMNS := 2
+const OUTER_WIDTH := WIDTH + 2.0 * PADDING
 const TEXT := Color("e8ecf4")
 const FAINT := Color("96a1b8")
 const TRACK := Color(1, 1, 1, 0.08)
@@ -15,12 +17,12 @@ const NEGATIVE := Color("ff8a66")
 const CHOSEN := Color("ffd75e")
 
 var _font := SystemFont.new()
-var _backing := Panel.new()
+var _backings: Array[Panel] = [Panel.new(), Panel.new()]
+var _column := 0
 var _room := Vector2.ZERO
 var _density := 1.0
 var _on_left := false
 var _next := Vector2.ZERO
-var _bottom := 0.0
 var _full := false
 
 
@@ -32,21 +34,23 @@ func _init() -> void:
 	style.border_color = Color(1, 1, 1, 0.14)
 	style.set_border_width_all(1)
 	style.set_corner_radius_all(8)
-	_backing.add_theme_stylebox_override(&"panel", style)
-	_backing.show_behind_parent = true
-	_add_control(_backing, Control.MOUSE_FILTER_IGNORE)
+	for backing in _backings:
+		backing.add_theme_stylebox_override(&"panel", style)
+		backing.show_behind_parent = true
+		_add_control(backing, Control.MOUSE_FILTER_IGNORE)
 
 
 func _draw() -> void:
-	_next = Vector2(PADDING, PADDING)
-	_bottom = 0.0
+	var far := roundf(_room.x - OUTER_WIDTH - 2.0 * MARGIN)
+	position = Vector2(MARGIN if _on_left else MARGIN + far, MARGIN)
+	_backings[1].position.x = far if _on_left else -far
 	_full = false
+	_begin_column(0)
 	_draw_rows()
 	if _full:
-		text(Rect2(_next, Vector2(WIDTH, LINE)), "Enlarge the window to see the rest.", FAINT)
-		_bottom = maxf(_bottom, _next.y + LINE)
-	_backing.size = Vector2(_next.x + WIDTH, _bottom) + Vector2(PADDING, PADDING)
-	position = Vector2(MARGIN if _on_left else roundf(_room.x - _backing.size.x - MARGIN), MARGIN)
+		text(row(), "Enlarge the window to see the rest.", FAINT)
+	_end_column()
+	_backings[1].visible = _column == 1
 
 
 ## Draws it again, within this room, with this many pixels to a unit.
@@ -60,10 +64,10 @@ func lay_out(room: Vector2, density: float, on_left: bool) -> void:
 ## Moves to the next column unless this much fits in this one. False once there is no room left.
 func fit(height: float) -> bool:
 	if not _full and _next.y + height > _room.y - 2.0 * MARGIN - PADDING - LINE:
-		var pitch := WIDTH + 2.0 * PADDING
-		_full = _next.x + 2.0 * pitch > minf(_room.x * 0.75, MAX_COLUMNS * pitch + PADDING)
+		_full = _column == 1 or _room.x < 3.0 * OUTER_WIDTH
 		if not _full:
-			_next = Vector2(_next.x + pitch, PADDING)
+			_end_column()
+			_begin_column(1)
 	return not _full
 
 
@@ -71,7 +75,6 @@ func fit(height: float) -> bool:
 func row(height := LINE) -> Rect2:
 	var taken := Rect2(_next, Vector2(WIDTH, height))
 	_next.y += height
-	_bottom = maxf(_bottom, _next.y)
 	return taken
 
 
@@ -151,6 +154,15 @@ static func number(value: float) -> String:
 
 func _draw_rows() -> void:
 	pass
+
+
+func _begin_column(column: int) -> void:
+	_column = column
+	_next = _backings[column].position + Vector2(PADDING, PADDING)
+
+
+func _end_column() -> void:
+	_backings[_column].size = Vector2(OUTER_WIDTH, _next.y + PADDING)
 
 
 func _add_control(control: Control, mouse_filter: Control.MouseFilter) -> void:
