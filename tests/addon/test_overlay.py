@@ -188,11 +188,12 @@ def test_a_seeded_run_is_the_same_with_it_and_cameras_do_not_see_it(run):
             await frames(9)
             await press(KEY_PAGEDOWN)
         say([agents.map(func(agent): return agent.story), Array(eye.read()), randi()])
+        say(add(Node.new()).name)
         say(await has_panel())
     """
     plain, overlaid = run(source, seed=3), run(source, seed=3, overlay=True)
-    assert plain[0] == overlaid[0] and all(len(story) > 20 for story in plain[0][0])
-    assert (plain[1], overlaid[1]) == (False, True)
+    assert plain[:2] == overlaid[:2] and all(len(story) > 20 for story in plain[0][0])
+    assert (plain[2], overlaid[2]) == (False, True)
 
 
 def test_keys_and_arrows_choose_and_the_game_keeps_its_input(run):
@@ -305,7 +306,9 @@ def test_pictures_match_the_readings_and_huge_ones_are_bounded(run):
 def test_under_the_trainer_it_shows_the_action_alone_and_outlasts_a_reset(game, start, display):
     scene = game.built(f"""{GAME}
     func play():
-        add(RLCameraSensor2D.new(), add(Hero.new()))  # For which gdgym opens a window.
+        var eye = RLCameraSensor2D.new()  # For which gdgym opens a window.
+        eye.name = "Eye"
+        add(eye, add(Hero.new()))
         while true:
             await Engine.get_main_loop().process_frame
             var screen = RLOverlay.current()._screen if RLOverlay.current() else null

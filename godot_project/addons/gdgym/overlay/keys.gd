@@ -1,5 +1,7 @@
 extends Node
 ## Gives a game that a developer watches the overlay's keys, and an overlay if it has none.
+##
+## The overlay's nodes get readable names, so that the game's nameless nodes keep their numbers.
 
 const Keys := preload("keys.gd")
 const Launch := preload("../drivers/launch.gd")
@@ -13,7 +15,7 @@ static func install(tree: SceneTree) -> void:
 		return
 	if Launch.is_allowed():
 		# Input goes from the last node to the first, so the whole game is asked before this is.
-		tree.root.add_child.call_deferred(Keys.new(), false, INTERNAL_MODE_FRONT)
+		tree.root.add_child.call_deferred(Keys.new(), true, INTERNAL_MODE_FRONT)
 	elif Launch.setting("overlay", false):
 		var text := "A release export shows no overlay on request. Export with debug, or set %s."
 		Problem.raise(text % Launch.OPT_IN)
@@ -44,7 +46,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 # Last in the tree, so that a scene's own comes first.
 func _add_overlay() -> void:
-	get_tree().root.add_child(RLOverlay.new(), false, INTERNAL_MODE_BACK)
+	get_tree().root.add_child(RLOverlay.new(), true, INTERNAL_MODE_BACK)
 
 
 # A game that polls its actions never marks their keys as handled.

@@ -67,7 +67,7 @@ func _process(_delta: float) -> void:
 		_screen = Screen.new()
 		_screen.stepped.connect(_step)
 		# Under the window itself, since this node may be in a viewport that a sensor or nobody sees.
-		get_tree().root.add_child(_screen, false, INTERNAL_MODE_BACK)
+		get_tree().root.add_child(_screen, true, INTERNAL_MODE_BACK)
 	_follow_choice()
 	_screen.refresh(dock == Dock.LEFT, maxf(zoom, 0.1))
 

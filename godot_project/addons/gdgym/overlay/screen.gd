@@ -27,8 +27,8 @@ func _init() -> void:
 	layer = 1000  # Above the game's own, and below its pop-ups.
 	process_mode = PROCESS_MODE_ALWAYS
 	physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
-	add_child(_marker)
-	add_child(_report)
+	add_child(_marker, true)
+	add_child(_report, true)
 	_report.stepped.connect(stepped.emit)
 
 

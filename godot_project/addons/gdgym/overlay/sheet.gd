@@ -168,7 +168,7 @@ func _end_column() -> void:
 func _add_control(control: Control, mouse_filter: Control.MouseFilter) -> void:
 	control.mouse_filter = mouse_filter
 	control.layout_direction = Control.LAYOUT_DIRECTION_LTR
-	add_child(control)
+	add_child(control, true)
 
 
 func _width_of(words: String) -> float:
