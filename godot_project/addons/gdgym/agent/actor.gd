@@ -67,6 +67,14 @@ func _init(node: RLAgent) -> void:
 	set_seed(node.sampling_seed)
 
 
+## The name that it trains under. The editor asks too.
+static func behavior_of(node: RLAgent) -> String:
+	if node.behavior_name:
+		return node.behavior_name
+	var path: String = node.get_script().resource_path
+	return "agent" if "::" in path or not path else path.get_file().get_basename()
+
+
 func set_seed(value: int) -> void:
 	random = RandomNumberGenerator.new() if value != 0 else null
 	if random:
@@ -75,10 +83,7 @@ func set_seed(value: int) -> void:
 
 ## Reads the agent's declarations, once its scene is ready. False means that it cannot act.
 func prepare() -> bool:
-	behavior = agent.behavior_name
-	if behavior.is_empty():
-		var path: String = agent.get_script().resource_path
-		behavior = "agent" if "::" in path or not path else path.get_file().get_basename()
+	behavior = behavior_of(agent)
 	agent._declare_actions(actions)
 	if actions.problem:
 		Problem.report(agent, "cannot act: %s. Fix _declare_actions()." % actions.problem)

@@ -1,23 +1,31 @@
 @tool
 extends EditorPlugin
-## Teaches the editor to treat `.onnx` files as resources.
+## Adds the Training panel, and teaches the editor to treat `.onnx` files as resources.
 
 const Hints := preload("hints/hints.gd")
 const Launch := preload("../drivers/launch.gd")
 const ModelImporter := preload("model_importer.gd")
 
 var _importer: EditorImportPlugin
+var _dock: EditorDock
 
 
 func _enter_tree() -> void:
 	_importer = ModelImporter.new()
 	add_import_plugin(_importer)
 	add_child(Hints.new())
+	# Not preloaded, so that imports and exports do not wait for it to compile.
+	if DisplayServer.get_name() != "headless":
+		_dock = load("res://addons/gdgym/editor/panel/dock.gd").new()
+		add_dock(_dock)
 
 
 func _exit_tree() -> void:
 	remove_import_plugin(_importer)
 	_importer = null
+	if _dock:
+		remove_dock(_dock)
+		_dock.free()
 
 
 func _run_scene(_scene: String, options: PackedStringArray) -> PackedStringArray:
