@@ -9,7 +9,6 @@ import re
 import shutil
 import socket
 import struct
-import subprocess
 import sys
 import textwrap
 import time
@@ -156,7 +155,9 @@ class Editor:
 
     def close(self):
         """As the window's own button does."""
-        self._send("robot.get_parent().notification(Node.NOTIFICATION_WM_CLOSE_REQUEST)")
+        self._send(
+            "robot.get_parent().notification.call_deferred(Node.NOTIFICATION_WM_CLOSE_REQUEST)"
+        )
         self.process.wait(PATIENCE)
 
     def started(self):

@@ -45,7 +45,7 @@ func _draw() -> void:
 	_font = get_theme_font(&"font", &"Label")
 	_font_size = roundi(get_theme_font_size(&"font_size", &"Label") * 0.9)
 	_ink = get_theme_color(&"font_color", &"Editor")
-	draw_style_box(get_theme_stylebox(&"panel", &"Tree"), Rect2(Vector2.ZERO, size))
+	draw_style_box(get_theme_stylebox(&"normal", &"RichTextLabel"), Rect2(Vector2.ZERO, size))
 	if curves.is_empty():
 		_write(placeholder, size / 2.0, 0.5, Color(_ink, 0.6))
 		return

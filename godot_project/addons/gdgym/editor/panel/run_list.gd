@@ -5,10 +5,10 @@ extends Tree
 ## The selection, the ticks or a run's progress changed.
 signal changed
 
+enum Column { COMPARE, NAME, STEPS }
+
 const Run := preload("run.gd")
 const Words := preload("words.gd")
-
-enum Column { COMPARE, NAME, STEPS }
 
 ## Null while there are no runs.
 var selected: Run

@@ -140,6 +140,7 @@ static func _number_box(largest: float) -> SpinBox:
 	var box := SpinBox.new()
 	box.max_value = largest
 	box.select_all_on_focus = true
-	box.suffix = "(auto)"
-	box.value_changed.connect(func(value: float) -> void: box.suffix = "" if value else "(auto)")
+	var mark_auto := func() -> void: box.suffix = "" if box.value else "(auto)"
+	box.ready.connect(mark_auto)
+	box.value_changed.connect(mark_auto.unbind(1))
 	return box

@@ -9,9 +9,11 @@ const Run := preload("run.gd")
 const RunList := preload("run_list.gd")
 const RunView := preload("run_view.gd")
 const SettingsForm := preload("settings_form.gd")
+const SetupView := preload("../setup/setup_view.gd")
 const Toolbar := preload("toolbar.gd")
 const Training := preload("training.gd")
 
+var _setup := SetupView.new()
 var _toolbar := Toolbar.new()
 var _tabs := TabContainer.new()
 var _settings := SettingsForm.new()
@@ -36,6 +38,7 @@ func _init() -> void:
 	timer.timeout.connect(_refresh)
 	add_child(timer)
 	visibility_changed.connect(_refresh, CONNECT_DEFERRED)
+	_setup.found.connect(_on_found)
 	_runs.changed.connect(_show)
 	_toolbar.picker.changed.connect(_show)
 	_toolbar.train.pressed.connect(_train)
@@ -48,7 +51,6 @@ func _init() -> void:
 	for job in _jobs:
 		job.finished.connect(_on_finished)
 		EditorInterface.get_base_control().add_child(job)
-	_on_found([OS.get_environment("GDGYM_PYTHON"), "-m", "gdgym"])
 
 
 func _notification(what: int) -> void:
@@ -65,13 +67,16 @@ func _lay_out() -> void:
 	scroll.add_child(_settings)
 	_tabs.add_child(scroll)
 	_tabs.add_child(_runs)
+	_tabs.theme_type_variation = &"TabContainerInner"
 	_tabs.use_hidden_tabs_for_min_size = true
 	var split := HSplitContainer.new()
 	split.size_flags_vertical = SIZE_EXPAND_FILL
-	split.custom_minimum_size.y = 200 * EditorInterface.get_editor_scale()
+	split.custom_minimum_size.y = 280 * EditorInterface.get_editor_scale()
 	split.add_child(_tabs)
 	split.add_child(_view)
-	for control: Control in [_toolbar, split, _messages]:
+	split.hide()  # The offer to install needs the room.
+	_setup.found.connect(split.show.unbind(1))
+	for control: Control in [_setup, _toolbar, split, _messages]:
 		add_child(control)
 
 
