@@ -111,6 +111,20 @@ def program(path, body):
     return str(path)
 
 
+def ends(process):
+    """Not every container reaps an orphan."""
+    for _ in range(200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+            process.wait(0.1)
+        except psutil.NoSuchProcess:
+            return True
+        except psutil.TimeoutExpired:
+            continue
+    return False
+
+
 def fake_gdgym(path, version=gdgym.__version__):
     return program(path, f"echo gdgym {version}")
 
@@ -180,13 +194,14 @@ def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
 
 
 def test_cancel_ends_the_program_and_tries_no_other(editor, tmp_path):
-    program(tmp_path / "python3", "echo working; read never")
+    program(tmp_path / "python3", "/bin/sleep 60 & echo working; wait")
     program(tmp_path / "python", f": > '{tmp_path}/tried'")
     editor("open")
     assert editor("press", "Install", "working")["buttons"] == ["Cancel"]
+    started = psutil.Process(editor.process.pid).children(recursive=True)
     view = editor("press", "Cancel")
     assert view["buttons"][0] == "Install" and "Could not" not in view["text"]
-    assert not psutil.Process(editor.process.pid).children()
+    assert len(started) == 2 and all(map(ends, started))
     assert not (tmp_path / "tried").exists()
     editor("press", "Install", "working")  # Closing the view must end it too.
 

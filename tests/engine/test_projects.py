@@ -136,6 +136,9 @@ def test_init_refuses_what_it_would_damage(tmp_path, cli):
     assert "not UTF-8" in cli("init").error
     assert "not a name for a zip" in cli("init", "--zip", "project.godot").error
     assert [path.name for path in tmp_path.iterdir()] == ["project.godot"]
+    (tmp_path / "project.godot").write_text("config_version=5")
+    (tmp_path / "project.godot").chmod(0o444)
+    assert "project.godot is read-only" in cli("init").error
 
 
 def test_the_addon_has_the_version_of_the_server():

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+import stat
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -138,6 +139,8 @@ def _write(path: Path, content: bytes) -> None:
     existed = path.exists()
     if existed and path.read_bytes() == content:
         return
+    if existed and not path.stat().st_mode & stat.S_IWUSR:
+        raise GdgymError(f"{path} is read-only. Make it writable, and run this again.")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
     try:

@@ -30,7 +30,7 @@ var _step := Step.new()
 
 
 func _init() -> void:
-	_step.printed.connect(reported.emit)
+	_step.printed.connect(_on_printed)
 	_step.logged.connect(reported.emit)
 	add_child(_step)
 	add_child(uv)
@@ -58,7 +58,7 @@ func cancel() -> void:
 
 
 func _install_packages() -> String:
-	advanced.emit("Downloading and installing PyTorch and the other packages", 0.3)
+	advanced.emit("Downloading PyTorch and the other packages", 0.3)
 	var python := Places.private_python()
 	var pip: PackedStringArray = [python, "-I", "-u", "-X", "utf8", "-m", "pip", "install"]
 	pip.append_array(["--no-input", "--disable-pip-version-check", "--prefer-binary"])
@@ -68,7 +68,7 @@ func _install_packages() -> String:
 		var mirror := " A proxy or a mirror goes in the editor setting %s." % Places.PIP_SETTING
 		return "Could not install the packages. " + RETRY + mirror
 	advanced.emit("Checking that it runs", 0.9)
-	if not await _run([python, "-P", "-c", "import gdgym.runs.train"]):
+	if not await _run([python, "-P", "-c", "import gdgym.runs.trainer, onnxruntime"]):
 		var windows := " PyTorch needs Microsoft's Visual C++ Redistributable."
 		var remedy := windows if OS.has_feature("windows") else ""
 		return (
@@ -121,6 +121,13 @@ func _use_fetched_python() -> bool:
 			var program := "python.exe" if OS.has_feature("windows") else "bin/python3"
 			pythons.append(folder.path_join(build).path_join(program))
 	return fetched and await _make_environment(pythons)
+
+
+func _on_printed(line: String) -> void:
+	if line.begins_with("Installing collected packages"):  # After this, pip is silent for long.
+		advanced.emit("Unpacking the packages, which takes a few minutes", 0.6)
+	else:
+		reported.emit(line)
 
 
 func _run(argv: PackedStringArray) -> bool:

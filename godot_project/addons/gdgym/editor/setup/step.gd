@@ -37,5 +37,13 @@ func run(argv: PackedStringArray, seconds := 0.0) -> bool:
 	return code == 0
 
 
+## Also ends what the program started, as venv starts pip. Windows has no such group.
+func kill() -> void:
+	var group: int = _process_info.get("pid", 0)
+	super()
+	if group and not OS.has_feature("windows"):
+		OS.kill(-group)
+
+
 func _keep(line: String) -> void:
 	output.append(line)
