@@ -233,3 +233,5 @@ def test_a_download_can_be_cancelled(editor):
         editor("open")
         assert editor("press", "Install", "Downloading Python")["buttons"] == ["Cancel"]
         assert editor("press", "Cancel")["buttons"][0] == "Install"
+        editor("press", "Install", "Downloading Python")
+        editor("close")

@@ -85,6 +85,7 @@ func _look() -> bool:
 func _offer(problem: String, details := PackedStringArray()) -> void:
 	_enter(State.MISSING, OFFER % [Places.version(), Places.user_folder()])
 	_install.text = "Update" if _finder.met_other_version else "Install"
+	_problem.size.x = size.x  # While hidden it was not laid out, and would wrap too early.
 	_problem.text = problem
 	_problem.visible = not problem.is_empty()
 	_problem.add_theme_color_override(&"font_color", get_theme_color(&"error_color", &"Editor"))
