@@ -19,7 +19,6 @@ import psutil
 import pytest
 
 import gdgym
-from scenes import Project
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses XDG folders and sh")
 
@@ -167,7 +166,7 @@ def test_another_version_is_named_and_another_python_can_be_chosen(editor, tmp_p
     assert editor("choose", good := fake_gdgym(tmp_path / "good"))["found"][0] == good
 
 
-def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
+def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path, project):
     program(tmp_path / "python3", "echo no ensurepip; exit 1")
     (tmp_path / "python").symlink_to(Path(sys.executable).resolve())
     assert editor("open")["buttons"][0] == "Install"
@@ -186,7 +185,7 @@ def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
 
     # What was installed has neither examples nor an addon, and needs neither to run a game.
     options = {"env": os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")}, "text": True}
-    scene = Project(tmp_path / "game").agents(count=2)
+    scene = project.agents(count=2)
     checked = subprocess.run([*command, "check", scene, "--json"], capture_output=True, **options)
     assert json.loads(checked.stdout)["agents"] == {"hero": 2}
     refused = subprocess.run([*command, "init", scene.parent], capture_output=True, **options)
