@@ -134,5 +134,5 @@ func _run(argv: PackedStringArray) -> bool:
 	if cancelled:
 		return false
 	var succeeded := await _step.run(argv)
-	details = _step.output.duplicate()
+	details = _step.output + _step.errors  # The cause last, where the view opens.
 	return succeeded

@@ -2,16 +2,18 @@
 extends "../command.gd"
 ## A command that can be awaited, and that does not outlive the editor.
 
-## Everything that the latest program wrote.
+## What the latest program wrote to standard output.
 var output := PackedStringArray()
+## What it wrote to standard error.
+var errors := PackedStringArray()
 
 var _limit := Timer.new()
 
 
 func _init() -> void:
 	super()
-	printed.connect(_keep)
-	logged.connect(_keep)
+	printed.connect(func(line: String) -> void: output.append(line))
+	logged.connect(func(line: String) -> void: errors.append(line))
 	_limit.one_shot = true
 	_limit.timeout.connect(kill)
 	add_child(_limit)
@@ -27,8 +29,9 @@ func _notification(what: int) -> void:
 ## Whether the program succeeded. It is killed after [param seconds], if that is given.
 func run(argv: PackedStringArray, seconds := 0.0) -> bool:
 	output.clear()
+	errors.clear()
 	if not start(argv):
-		_keep("Could not start %s." % argv[0])
+		errors.append("Could not start %s." % argv[0])
 		return false
 	if seconds:
 		_limit.start(seconds)
@@ -43,7 +46,3 @@ func kill() -> void:
 	super()
 	if group and not OS.has_feature("windows"):
 		OS.kill(-group)
-
-
-func _keep(line: String) -> void:
-	output.append(line)
