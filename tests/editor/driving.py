@@ -99,7 +99,7 @@ class Editor:
         self._send(code)
         answer = self._answers.readline()
         assert answer, f"The editor ended.\n{self.log}"
-        assert answer.strip(), f"This does not compile:\n{code}\n{self.log}"
+        assert "(gdscript://" not in self.log, f"This failed:\n{code}\n{self.log}"
         return json.loads(answer)
 
     def get(self, expression):
@@ -109,7 +109,7 @@ class Editor:
         return wait_until(lambda: self.get(expression), lambda: f"{expression}\n{self._state()}")
 
     def open_panel(self):
-        self.run('robot.get_tree().root.find_child("Training", true, false).make_visible()')
+        self.run("await robot.show_panel()")
         self.wait_enabled("Check")
 
     def wait_enabled(self, name):
@@ -117,8 +117,9 @@ class Editor:
 
     def click(self, name):
         """A button of the panel, once it is enabled."""
+        self.run("await robot.show_panel()")
         self.wait_enabled(name)
-        self.run(f"await robot.settle()\nawait robot.click(robot.part({quote(name)}))")
+        self.run(f"await robot.click(robot.part({quote(name)}))")
 
     def click_editor_button(self, icon):
         """For example "MainPlay", "Stop" or "DebugContinue"."""

@@ -36,6 +36,11 @@ func part(part_name: String) -> Control:
 	return panel.find_child(part_name, true, false) if panel else null
 
 
+func show_panel() -> void:
+	part("Train").find_parent("Training").make_visible()
+	await settle()
+
+
 func click(control: Control, at := control.size / 2.0) -> void:
 	hover(control, at)
 	for pressed: bool in [true, false]:
@@ -61,6 +66,18 @@ func click_run(run_name: String, column: int) -> void:
 	for item in list.get_root().get_children():
 		if item.get_text(1) == run_name:
 			await click(list, list.get_item_area_rect(item, column).get_center())
+
+
+## Feels for the first link in a text, and clicks it.
+func click_link(label: RichTextLabel) -> void:
+	await settle()
+	for y in range(4, int(label.size.y), 8):
+		for x in range(4, int(label.size.x), 16):
+			hover(label, Vector2(x, y))
+			Input.flush_buffered_events()
+			if label.get_cursor_shape(Vector2(x, y)) == Control.CURSOR_POINTING_HAND:
+				await click(label, Vector2(x, y))
+				return
 
 
 ## Takes a name such as "Ctrl+Z".

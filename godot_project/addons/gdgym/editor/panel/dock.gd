@@ -12,4 +12,6 @@ func _init() -> void:
 	layout_key = "gdgym"
 	default_slot = DOCK_SLOT_BOTTOM
 	available_layouts = DOCK_LAYOUT_HORIZONTAL | DOCK_LAYOUT_FLOATING
-	add_child(TrainingPanel.new())
+	var panel := TrainingPanel.new()
+	panel.covered.connect(make_visible)
+	add_child(panel)

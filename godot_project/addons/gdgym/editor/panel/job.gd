@@ -70,7 +70,7 @@ func _on_logged(line: String) -> void:
 func _on_ended(code: int) -> void:
 	if code != 0 and not stopping and not _result.has("error"):
 		var output := "\n".join(_last_lines)
-		var error := output.find("Error: ") if not "Traceback" in output else -1
+		var error := ("\n" + output).find("\nError: ")
 		if error >= 0:
 			_result = {"error": output.substr(error).trim_prefix("Error: ")}
 		else:

@@ -2,6 +2,9 @@
 extends "job.gd"
 ## `gdgym train`, and the run that it writes.
 
+## It pressed Play, which makes the editor show its Output.
+signal played
+
 const Run := preload("run.gd")
 
 const WAITING := "Waiting for a game"
@@ -42,3 +45,4 @@ func _on_logged(line: String) -> void:
 		var scene := _scene_to_play
 		_scene_to_play = ""
 		EditorInterface.play_custom_scene(scene)
+		played.emit()

@@ -2,6 +2,9 @@
 extends VBoxContainer
 ## The Training panel: its buttons, and what each one does.
 
+## The editor has put another panel in its place, at a time when it should be seen.
+signal covered
+
 const Job := preload("job.gd")
 const Messages := preload("messages.gd")
 const ModelAssigner := preload("model_assigner.gd")
@@ -47,6 +50,7 @@ func _init() -> void:
 	_toolbar.watch.pressed.connect(_watch)
 	_toolbar.use.pressed.connect(_use_model)
 	_toolbar.check.pressed.connect(_check)
+	_training.played.connect(covered.emit)
 	_training.logged.connect(_on_training_logged)
 	for job in _jobs:
 		job.finished.connect(_on_finished)
