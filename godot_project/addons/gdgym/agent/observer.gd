@@ -4,6 +4,7 @@ extends RefCounted
 const Problem := preload("problem.gd")
 const Motion := preload("../sensors/motion.gd")
 const Numbers := preload("../sensors/numbers.gd")
+const Senses := preload("senses.gd")
 
 ## The name of the observation that [method RLAgent._observe] returns.
 const OWN_NAME := "observe"
@@ -25,8 +26,14 @@ var _types := PackedInt32Array()
 func _init(agent: RLAgent) -> void:
 	_agent = agent
 	_stack = maxi(agent.stacked_observations, 1)
-	var character := agent.get_parent()
-	_find_sensors(character if _count_agents(character) == 1 else agent)
+	for sensor in Senses.of(agent):
+		var sensor_name := Senses.name_of(sensor)
+		if _names.has(sensor_name) or sensor_name == OWN_NAME:
+			Problem.report(agent, 'has two observations named "%s". Rename one.' % sensor_name)
+		sensor.agent = agent
+		_sensors.append(sensor)
+		_names.append(sensor_name)
+		_sources.append(Callable(sensor, &"read"))
 
 
 ## Takes a new observation. Returns false, after an error, if it cannot be used.
@@ -153,30 +160,5 @@ func _observe_own() -> Variant:
 
 
 # Another agent's character, with all its sensors, is skipped.
-func _find_sensors(under: Node) -> void:
-	for child in under.get_children():
-		if child != _agent and (child is RLAgent or _count_agents(child) > 0):
-			continue
-		if child is RLSensor or child is RLSensor2D or child is RLSensor3D:
-			var sensor_name := String(child.name).to_snake_case()
-			if _names.has(sensor_name) or sensor_name == OWN_NAME:
-				Problem.report(_agent, 'has two observations named "%s". Rename one.' % sensor_name)
-			child.agent = _agent
-			_sensors.append(child)
-			_names.append(sensor_name)
-			_sources.append(Callable(child, &"read"))
-		_find_sensors(child)
-
-
-# Stops at two: a crowd under one parent would otherwise be counted once for each member.
-static func _count_agents(parent: Node) -> int:
-	var found := 0
-	for i in parent.get_child_count():
-		found += int(parent.get_child(i) is RLAgent)
-		if found == 2:
-			break
-	return found
-
-
 static func _spell(number: float) -> String:
 	return "NaN" if is_nan(number) else "an infinite value"

@@ -1,7 +1,6 @@
 @tool
 extends RefCounted
-## What a scene's layout says of an agent: its sensors and its behaviour. It calls nothing on the
-## nodes' scripts, so it works in the editor too.
+## Finds an agent's sensors. It calls nothing on the nodes' scripts, so it works in the editor too.
 
 
 ## The sensors that an agent observes, in order.
@@ -19,14 +18,6 @@ static func is_sensor(node: Node) -> bool:
 ## The name of a sensor's observation.
 static func name_of(sensor: Node) -> String:
 	return String(sensor.name).to_snake_case()
-
-
-static func behavior_of(agent: Node) -> String:
-	var given: Variant = agent.get(&"behavior_name")
-	if given:
-		return given
-	var path: String = agent.get_script().resource_path
-	return "agent" if "::" in path or not path else path.get_file().get_basename()
 
 
 # Another agent's character, with all its sensors, is skipped.

@@ -23,11 +23,11 @@ enum Dock {
 	LEFT,  ## The top left corner.
 }
 
-const Actor := preload("../agent/actor.gd")
-const Launch := preload("../drivers/launch.gd")
-const Probe := preload("probe.gd")
-const Screen := preload("screen.gd")
-const Session := preload("../drivers/session.gd")
+const _Actor := preload("../agent/actor.gd")
+const _Launch := preload("../drivers/launch.gd")
+const _Probe := preload("probe.gd")
+const _Screen := preload("screen.gd")
+const _Session := preload("../drivers/session.gd")
 
 const _GROUP := &"_gdgym_overlays"
 
@@ -44,7 +44,7 @@ const _GROUP := &"_gdgym_overlays"
 ## Lets players of a release export see the overlay.
 @export var show_in_release := false
 
-var _screen: Screen
+var _screen: _Screen
 
 
 func _enter_tree() -> void:
@@ -52,19 +52,21 @@ func _enter_tree() -> void:
 
 
 func _ready() -> void:
-	shown = shown or Launch.setting("overlay", false)
+	shown = shown or _Launch.setting("overlay", false)
 	process_mode = PROCESS_MODE_ALWAYS
 	process_priority = 1 << 20  # After the game has moved its characters and cameras.
-	set_process(Launch.is_watched())
+	set_process(_Launch.is_watched())
 
 
 func _process(_delta: float) -> void:
-	var asked: bool = show_in_release or (Launch.is_allowed() and Launch.setting("overlay", false))
+	var asked: bool = (
+		show_in_release or (_Launch.is_allowed() and _Launch.setting("overlay", false))
+	)
 	if not (shown and (asked or OS.is_debug_build()) and current() == self):
 		_close()
 		return
 	if _screen == null:
-		_screen = Screen.new()
+		_screen = _Screen.new()
 		_screen.stepped.connect(_step)
 		# Under the window itself, since this node may be in a viewport that a sensor or nobody sees.
 		get_tree().root.add_child(_screen, true, INTERNAL_MODE_BACK)
@@ -97,16 +99,16 @@ func _step(direction: int) -> void:
 	if at >= 0 and member + direction >= 0 and member + direction < actors[at].size:
 		member += direction
 	elif actors:
-		var actor: Actor = actors[posmod(at + direction, actors.size()) if at >= 0 else 0]
+		var actor: _Actor = actors[posmod(at + direction, actors.size()) if at >= 0 else 0]
 		agent = actor.agent
 		member = 0 if direction > 0 else actor.size - 1
 
 
 func _follow_choice() -> void:
 	if not (is_instance_valid(agent) and agent.is_inside_tree()):
-		var playing := _actors().filter(func(other: Actor) -> bool: return other.running)
+		var playing := _actors().filter(func(other: _Actor) -> bool: return other.running)
 		agent = playing[0].agent if playing else null
-	var actor: Actor = agent._actor if agent else null
+	var actor: _Actor = agent._actor if agent else null
 	if actor == null or actor.observer == null:
 		_screen.probe = null
 		return
@@ -114,7 +116,7 @@ func _follow_choice() -> void:
 		member = clampi(member, 0, actor.size - 1)
 	var probe := _screen.probe
 	if probe == null or probe.actor != actor or probe.member != member:
-		_screen.probe = Probe.new(actor, member)
+		_screen.probe = _Probe.new(actor, member)
 
 
 func _close() -> void:
@@ -124,5 +126,5 @@ func _close() -> void:
 
 
 static func _actors() -> Array:
-	var actors := Session.current().scheduler.actors.values()
-	return actors.filter(func(actor: Actor) -> bool: return actor.is_present())
+	var actors := _Session.current().scheduler.actors.values()
+	return actors.filter(func(actor: _Actor) -> bool: return actor.is_present())

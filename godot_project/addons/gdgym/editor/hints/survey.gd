@@ -5,6 +5,7 @@ extends RefCounted
 ## A missing node is no mistake if code or an outer scene may add it, so those rules keep quiet
 ## when in doubt. The game still reports whatever is missing when it runs.
 
+const Actor := preload("../../agent/actor.gd")
 const GdgymModelDriver := preload("../../drivers/gdgym_model_driver.gd")
 const Hooks := preload("hooks.gd")
 const OwnCode := preload("../../agent/own_code.gd")
@@ -106,7 +107,7 @@ func _of_model(agent: Node) -> PackedStringArray:
 	if model == null or not model.metadata.has(GdgymModelDriver.METADATA_KEY):
 		return []
 	var trained := GdgymModelDriver.new(model).behavior
-	var behavior := Senses.behavior_of(agent)
+	var behavior := Actor.behavior_of(agent)
 	if trained.is_empty():
 		return ["has a model that is damaged, or comes from a newer gdgym."]
 	if trained == behavior or "behavior_name" in _code:
