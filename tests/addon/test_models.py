@@ -1,6 +1,7 @@
 """Agents driven by models, in a game that was started with no server."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import torch
 
 from gdgym.engine.game import prepare_game
+from gdgym.engine.solo import run_in_window
 from gdgym.learn.export import export_policy
 from gdgym.learn.policy import Policy
 from gdgym.learn.settings import NetworkSettings
@@ -176,23 +178,28 @@ def test_godot_rl_models_drive_an_agent(run, name, declaration, read):
     path = GODOT_RL_MODELS / f"{name}.onnx"
     session = onnxruntime.InferenceSession(path)
     rows = np.random.default_rng(0).uniform(-1, 1, (8, session.get_inputs()[0].shape[1])).round(3)
-    taken = run(f"""{HERO}
+    taken, shown = run(f"""{HERO}
     class Replay extends Hero:
+        var shown = []
         func _declare_actions(a):
             {declaration}
         func _observe():
             return {rows.tolist()}[moves.size() % 8]
         func _act(action):
             moves.append(Array(action.values))
+            var readings = _actor.observer.readings
+            shown.append(Array(_actor.driver.distribution(_actor.actions, readings, [])))
     func _ready():
         var agent = Replay.new()
         agent.model = RLModel.load_file({json.dumps(str(path))})
         add_child(agent)
         await wait(80)
-        say(agent.moves.slice(0, 8))
+        say([agent.moves.slice(0, 8), agent.shown.slice(0, 8)])
     """)
     outputs = session.run(["output"], {"obs": rows.astype("f4"), "state_ins": np.zeros(8, "f4")})[0]
     np.testing.assert_allclose(taken, [read(output) for output in outputs], atol=1e-4)
+    deviations = [1] if name == "MultiAgentSimplePlayer" else []
+    np.testing.assert_allclose(shown, np.delete(outputs, deviations, axis=1), atol=1e-3)
 
 
 @needs_godot_rl_models
@@ -201,3 +208,26 @@ def test_a_godot_rl_model_of_the_wrong_size_shows_both_sides(cli):
         "eval", "ball_chase", "--in-engine", "--model", GODOT_RL_MODELS / "Ships.onnx"
     ).error
     assert "observes to_fruit (6), rays (32)" in error and "takes 675 values and gives 2" in error
+
+
+@pytest.mark.parametrize("windowed", [True, False])
+def test_a_given_model_is_loaded_again_only_in_a_window(game, godot, display, tmp_path, windowed):
+    path, newer = tmp_path / "hero é.onnx", tmp_path / "newer.onnx"
+    write_model(path, 0.25)
+    write_model(newer, 0.75, period=2)
+    os.utime(path, (1e9, 1e9))
+    scene = game.built(f"""{HERO}
+    func _ready():
+        var agent = hero("res://noisy.onnx", {{"behavior_name": "hero"}})
+        await wait(10)
+        DirAccess.rename_absolute({json.dumps(str(newer))}, {json.dumps(str(path))})
+        var until = Time.get_ticks_msec() + {60_000 if windowed else 2500}
+        while agent.moves.count(0.75) < 3 and Time.get_ticks_msec() < until:
+            await wait(1)
+        say([agent.moves[0], agent.moves[-1], agent.ticks[-1] - agent.ticks[-2]])
+    """)
+    options = ["--rendering-method", "gl_compatibility"] if windowed else ["--headless"]
+    lines = []
+    run_in_window(prepare_game(str(scene), godot), {"models": [str(path)]}, options, lines.append)
+    (said,) = (json.loads(line[5:]) for line in lines if line.startswith("SAID "))
+    assert said == ([0.25, 0.75, 2] if windowed else [0.25, 0.25, 4])

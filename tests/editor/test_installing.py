@@ -19,7 +19,6 @@ import psutil
 import pytest
 
 import gdgym
-from scenes import Project
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses XDG folders and sh")
 
@@ -111,6 +110,20 @@ def program(path, body):
     return str(path)
 
 
+def ends(process):
+    """Not every container reaps an orphan."""
+    for _ in range(200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return True
+            process.wait(0.1)
+        except psutil.NoSuchProcess:
+            return True
+        except psutil.TimeoutExpired:
+            continue
+    return False
+
+
 def fake_gdgym(path, version=gdgym.__version__):
     return program(path, f"echo gdgym {version}")
 
@@ -153,7 +166,7 @@ def test_another_version_is_named_and_another_python_can_be_chosen(editor, tmp_p
     assert editor("choose", good := fake_gdgym(tmp_path / "good"))["found"][0] == good
 
 
-def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
+def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path, project):
     program(tmp_path / "python3", "echo no ensurepip; exit 1")
     (tmp_path / "python").symlink_to(Path(sys.executable).resolve())
     assert editor("open")["buttons"][0] == "Install"
@@ -172,7 +185,7 @@ def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
 
     # What was installed has neither examples nor an addon, and needs neither to run a game.
     options = {"env": os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")}, "text": True}
-    scene = Project(tmp_path / "game").agents(count=2)
+    scene = project.agents(count=2)
     checked = subprocess.run([*command, "check", scene, "--json"], capture_output=True, **options)
     assert json.loads(checked.stdout)["agents"] == {"hero": 2}
     refused = subprocess.run([*command, "init", scene.parent], capture_output=True, **options)
@@ -180,13 +193,14 @@ def test_a_failed_install_is_shown_and_the_next_one_works(editor, tmp_path):
 
 
 def test_cancel_ends_the_program_and_tries_no_other(editor, tmp_path):
-    program(tmp_path / "python3", "echo working; read never")
+    program(tmp_path / "python3", "/bin/sleep 60 & echo working; wait")
     program(tmp_path / "python", f": > '{tmp_path}/tried'")
     editor("open")
     assert editor("press", "Install", "working")["buttons"] == ["Cancel"]
+    started = psutil.Process(editor.process.pid).children(recursive=True)
     view = editor("press", "Cancel")
     assert view["buttons"][0] == "Install" and "Could not" not in view["text"]
-    assert not psutil.Process(editor.process.pid).children()
+    assert len(started) == 2 and all(map(ends, started))
     assert not (tmp_path / "tried").exists()
     editor("press", "Install", "working")  # Closing the view must end it too.
 
@@ -218,3 +232,5 @@ def test_a_download_can_be_cancelled(editor):
         editor("open")
         assert editor("press", "Install", "Downloading Python")["buttons"] == ["Cancel"]
         assert editor("press", "Cancel")["buttons"][0] == "Install"
+        editor("press", "Install", "Downloading Python")
+        editor("close")
