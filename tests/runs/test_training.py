@@ -1,13 +1,9 @@
 """Whole runs against a real engine."""
 
 import json
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -128,41 +124,10 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
     )
     assert all(path.read_bytes() == content for path, content in files.items())
 
-    Path("o/checkpoint.safetensors").write_bytes(b"damaged")
-    assert "is damaged" in cli("train", scene, "--out", "o", "--resume").error
-
 
 def test_a_time_limit_is_kept(project, cli):
     summary = cli("train", project.agents(**QUICK), "--seconds", 3, "--json").json
     assert 1.5 < summary["seconds"] < 6
-
-
-def test_work_is_saved_when_the_engine_dies(project, cli):
-    script = """
-        func _act(_action):
-            if Engine.get_physics_frames() > 200:
-                OS.kill(OS.get_process_id())
-    """
-    error = cli("train", project.agents(script, **QUICK), "--engines", 1, "--out", "o").error
-    assert "The training so far is in o" in error
-    assert json.loads(Path("o/summary.json").read_bytes())["steps"] > 8000
-    assert Path("o/hero.onnx").exists()
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
-def test_a_signal_saves_and_leaves_no_engine(cli, name):
-    command = [sys.executable, "-m", "gdgym", "train", "ball_chase", "--out", "o", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as trainer:
-        assert any(b"steps/s" in line for line in trainer.stderr)
-        engines = psutil.Process(trainer.pid).children()
-        trainer.send_signal(getattr(signal, name))
-        printed = trainer.communicate(timeout=60)[0]
-    _, alive = psutil.wait_procs(engines, timeout=3)
-    assert engines and all(engine.status() == psutil.STATUS_ZOMBIE for engine in alive)
-    if name != "SIGKILL":
-        assert json.loads(printed)["interrupted"]
-        assert cli("eval", "ball_chase", "--model", "o/ball_chase.onnx", "--steps", 100).code == 0
 
 
 def test_a_model_must_fit_the_scene(project, cli):

@@ -43,13 +43,6 @@ static func waiting() -> String:
 	return ""
 
 
-## What the Play button should start a game with, given the options that it would use otherwise.
-static func play_options(options: PackedStringArray) -> PackedStringArray:
-	if waiting().is_empty():
-		return options
-	return PackedStringArray(["--fixed-fps", "60", FIXED_FPS_MARKER]) + options
-
-
 static func _load() -> Dictionary:
 	var text := OS.get_environment(VARIABLE)
 	if text.is_empty() and OS.has_feature("editor_runtime"):

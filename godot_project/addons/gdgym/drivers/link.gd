@@ -1,7 +1,7 @@
 extends RefCounted
 ## The socket to the server: framing and the handshake. See docs/protocol.md.
 
-enum Kind { HELLO = 1, BEHAVIOR, FRAME, TALLY, ERROR, ACTIONS, RESET, GET_TALLY, MESSAGE }
+enum Kind { HELLO = 1, BEHAVIOR, FRAME, TALLY, ERROR, ACTIONS, RESET, GET_TALLY, MESSAGE, SETTINGS }
 
 const Problem := preload("../agent/problem.gd")
 
@@ -14,8 +14,14 @@ var is_open := false
 var _peer := StreamPeerTCP.new()
 
 
-func open(port: int, token: String) -> void:
-	_peer.connect_to_host("127.0.0.1", port)
+static func framed(kind: Kind, body: PackedByteArray) -> PackedByteArray:
+	var message := PackedInt32Array([body.size() + 4, kind]).to_byte_array()
+	message.append_array(body)
+	return message
+
+
+func open(host: String, port: int, token: String) -> void:
+	_peer.connect_to_host(host, port)
 	var deadline := Time.get_ticks_msec() + CONNECT_MSEC
 	while _peer.poll() == OK and _peer.get_status() == StreamPeerTCP.STATUS_CONNECTING:
 		if Time.get_ticks_msec() > deadline:
@@ -34,9 +40,7 @@ func open(port: int, token: String) -> void:
 
 func send(kind: Kind, body: PackedByteArray) -> void:
 	if is_open:
-		var message := PackedInt32Array([body.size() + 4, kind]).to_byte_array()
-		message.append_array(body)
-		is_open = _peer.put_data(message) == OK
+		is_open = _peer.put_data(framed(kind, body)) == OK
 
 
 func send_json(kind: Kind, body: Dictionary) -> void:

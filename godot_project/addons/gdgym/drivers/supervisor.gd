@@ -49,7 +49,9 @@ func _init(tree: SceneTree, scheduler: Scheduler) -> void:
 		)
 	if Launch.settings.has("port"):
 		link = Link.new()
-		link.open(Launch.settings.port, Launch.setting("token", ""))
+		link.open(
+			Launch.setting("host", "127.0.0.1"), Launch.settings.port, Launch.setting("token", "")
+		)
 	if Launch.setting("unthrottle", false):
 		_unthrottle = Unthrottle.new(tree)
 

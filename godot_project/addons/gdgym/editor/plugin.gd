@@ -5,6 +5,7 @@ extends EditorPlugin
 const Hints := preload("hints/hints.gd")
 const Launch := preload("../drivers/launch.gd")
 const ModelImporter := preload("model_importer.gd")
+const Remote := preload("remote.gd")
 
 var _importer: EditorImportPlugin
 var _dock: EditorDock
@@ -14,6 +15,7 @@ func _enter_tree() -> void:
 	_importer = ModelImporter.new()
 	add_import_plugin(_importer)
 	add_child(Hints.new())
+	Remote.add_settings()
 	# Not preloaded, so that imports and exports do not wait for it to compile.
 	if DisplayServer.get_name() != "headless":
 		_dock = load("res://addons/gdgym/editor/panel/dock.gd").new()
@@ -29,4 +31,6 @@ func _exit_tree() -> void:
 
 
 func _run_scene(_scene: String, options: PackedStringArray) -> PackedStringArray:
-	return Launch.play_options(options)
+	if Launch.waiting() or Remote.invite():
+		return PackedStringArray(["--fixed-fps", "60", Launch.FIXED_FPS_MARKER]) + options
+	return options

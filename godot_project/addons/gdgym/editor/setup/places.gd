@@ -11,9 +11,9 @@ const CPU_TORCH := "--extra-index-url=https://download.pytorch.org/whl/cpu"
 
 ## Makes the settings show in Editor Settings. Their values are left as they are.
 static func add_settings() -> void:
-	_add_setting(PYTHON_SETTING, "", PROPERTY_HINT_GLOBAL_FILE)
+	add_setting(PYTHON_SETTING, "", PROPERTY_HINT_GLOBAL_FILE)
 	var options := PackedStringArray([CPU_TORCH] if OS.has_feature("linux") else [])
-	_add_setting(PIP_SETTING, options, PROPERTY_HINT_NONE)
+	add_setting(PIP_SETTING, options, PROPERTY_HINT_NONE)
 
 
 ## The addon's version, which gdgym must have too.
@@ -70,7 +70,7 @@ static func on_path(program: String) -> PackedStringArray:
 	return found
 
 
-static func _add_setting(key: String, default: Variant, hint: PropertyHint) -> void:
+static func add_setting(key: String, default: Variant, hint: PropertyHint) -> void:
 	var settings := EditorInterface.get_editor_settings()
 	if not settings.has_setting(key):
 		settings.set_setting(key, default)
