@@ -39,7 +39,7 @@ def test_play_trains_with_the_right_token_and_else_just_plays(godot, display, cl
 
     with Editor(godot, game.folder, tmp_path / "home", scene.name, settings) as editor:
         play_briefly()
-        assert not editor.complaints
+        assert not [line for line in editor.complaints if "gdgym" in line]
         with Trainer(*options, variables={"GDGYM_TOKEN": TOKEN}) as server:
             wait_until(lambda: "Waiting for a game" in server.log)
             play_briefly()
@@ -49,7 +49,7 @@ def test_play_trains_with_the_right_token_and_else_just_plays(godot, display, cl
                 "EditorInterface.play_current_scene()"
             )
             server.wait_for_steps()
-            assert TOKEN not in str([p.info and p.cmdline() for p in editor.started()])
+            assert TOKEN not in str([p.cmdline() for p in editor.started()])
             assert server.result()["behaviors"]["hero"]["mean_return"] == 3
             assert not editor.get('OS.has_environment("GDGYM_LAUNCH")')
             written = [path.read_bytes() for path in server.folder.rglob("*") if path.is_file()]

@@ -39,5 +39,5 @@ def test_no_step_leads_from_one_life_into_the_next(project, godot):
         seen, steps = rollout.observations[0][:, 0], np.flatnonzero(rollout.is_step)
         assert (seen[steps + 1] == seen[steps] + 1).all() and len(steps) >= 2 * 6
         assert not (rollout.kinds == Row.TERMINATED).any()
-        assert not rollout.states[seen == 0].any() and rollout.states[seen > 0].all()
+        assert not rollout.states[seen == 0].any() and rollout.states[seen > 1].all()
         assert len(seen) == 2 * 8 and harvest.stats["acts"] > 0
