@@ -23,7 +23,7 @@ SPEED = """
 
 @pytest.mark.skipif(sys.platform != "linux", reason="listens on a second loopback address")
 def test_play_trains_with_the_right_token_and_else_just_plays(godot, display, cli, tmp_path):
-    game = Project(tmp_path / "game")
+    game = Project(tmp_path / "game", '[rendering]\nrenderer/rendering_method="gl_compatibility"')
     scene = game.agents(SPEED, 16, max_episode_ticks=8)
     played = game.folder / "played.txt"
     with socket.create_server(("127.0.0.2", 0)) as probe:
@@ -32,7 +32,7 @@ def test_play_trains_with_the_right_token_and_else_just_plays(godot, display, cl
     options = ["--host", "127.0.0.2", "--port", port, "--steps", 4000, "--param", "pay=3"]
 
     def play_briefly():
-        editor.run("EditorInterface.play_current_scene()")
+        editor.click_editor_button("PlayScene")
         wait_until(played.exists, 120)
         editor.run("EditorInterface.stop_playing_scene()")
         played.unlink()
@@ -45,9 +45,9 @@ def test_play_trains_with_the_right_token_and_else_just_plays(godot, display, cl
             play_briefly()
             assert "refused the token" in editor.log
             editor.run(
-                f'EditorInterface.get_editor_settings().set("gdgym/server/token", "{TOKEN}")\n'
-                "EditorInterface.play_current_scene()"
+                f'EditorInterface.get_editor_settings().set("gdgym/server/token", "{TOKEN}")'
             )
+            editor.click_editor_button("PlayScene")
             server.wait_for_steps()
             assert TOKEN not in str([p.cmdline() for p in editor.started()])
             assert server.result()["behaviors"]["hero"]["mean_return"] == 3
