@@ -31,7 +31,7 @@ func _init() -> void:
 	_close.size_flags_vertical = SIZE_SHRINK_BEGIN
 	_close.pressed.connect(clear)
 	add_child(_close)
-	theme_changed.connect(_write_all)
+	theme_changed.connect(_write_all, CONNECT_DEFERRED)  # It comes before the new colours do.
 
 
 func clear() -> void:

@@ -27,6 +27,7 @@ func _init() -> void:
 	for unit: String in Unit:
 		_unit.add_item(unit.to_lower())
 	_length.value = DEFAULT_MINUTES
+	_length.custom_minimum_size.x = 104 * EditorInterface.get_editor_scale()
 	_config.placeholder_text = "none"
 	_params.placeholder_text = "name=value, …"
 	debugger.text = "In the debugger"

@@ -75,7 +75,7 @@ func _lay_out() -> void:
 	_tabs.use_hidden_tabs_for_min_size = true
 	var split := HSplitContainer.new()
 	split.size_flags_vertical = SIZE_EXPAND_FILL
-	split.custom_minimum_size.y = 280 * EditorInterface.get_editor_scale()
+	split.custom_minimum_size.y = 288 * EditorInterface.get_editor_scale()
 	split.add_child(_tabs)
 	split.add_child(_view)
 	split.hide()  # The offer to install needs the room.
