@@ -1,4 +1,4 @@
-"""The one folder outside a project that gdgym writes to."""
+"""The folder for what is large, and can be made again."""
 
 import os
 from pathlib import Path
