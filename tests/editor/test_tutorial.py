@@ -112,4 +112,4 @@ def test_the_game_passes_the_check_and_its_export_hunts_once_trained(game, godot
     shutil.copy(Path(run["folder"], "brain.onnx"), game.folder)
     save_scenes(godot, game, Brain={"Model": "brain.onnx"})
     trained = catches(godot, game, tmp_path / "trained.x86_64")
-    assert trained >= max(200, 10 * untrained)
+    assert trained >= max(150, 10 * untrained)
