@@ -159,10 +159,15 @@ def test_the_play_button_trains_and_a_breakpoint_is_no_time_out(launch, game):
         assert_saved_and_gone(editor)
 
 
-def test_killing_the_editor_saves_the_run(launch):
+def test_killing_the_editor_saves_the_run_even_while_it_plays_a_game(launch, game):
     with launch() as editor:
         start_training(editor)
+        editor.click_editor_button("MainPlay")
+        next_score(game)
+        [played] = [child for child in editor.started() if "--editor-pid" in child.cmdline()]
         editor.process.kill()
+        wait_until(lambda: read(game, "main", "summary"))
+        played.kill()  # Godot leaves it running.
         assert_saved_and_gone(editor)
 
 

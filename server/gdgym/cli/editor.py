@@ -3,10 +3,12 @@
 import _thread
 import io
 import os
+import select
 import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 
 # With the editor gone, nobody is left to ask a second time.
 GRACE_SECONDS = 10.0
@@ -28,7 +30,7 @@ def obey_editor() -> None:
 
 def _listen(pipe: io.FileIO) -> None:
     stopping = False
-    for line in pipe:
+    for line in _orders(pipe):
         if line.strip() == b"save":
             save_requested.set()
         elif line.strip() == b"stop":
@@ -38,6 +40,16 @@ def _listen(pipe: io.FileIO) -> None:
         _interrupt()
     time.sleep(GRACE_SECONDS)
     _interrupt()
+
+
+def _orders(pipe: io.FileIO) -> Iterator[bytes]:
+    """Ends with the editor too: except on Windows, a game that it plays holds the pipe open."""
+    editor = os.getppid()
+    while os.getppid() == editor:
+        if sys.platform == "win32" or select.select([pipe], [], [], 0.5)[0]:
+            if not (line := pipe.readline()):
+                return
+            yield line
 
 
 def _interrupt() -> None:
