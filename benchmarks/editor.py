@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder, virtual_display(lasting=True) as display:
+    with tempfile.TemporaryDirectory() as folder, virtual_display() as display:
         os.environ["DISPLAY"] = display
         project = shutil.copytree(ROOT / "godot_project", Path(folder, "project"))
         import_if_needed(find_godot(), project)

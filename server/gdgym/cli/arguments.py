@@ -105,7 +105,7 @@ def _add_scene_options(parser: argparse.ArgumentParser) -> None:
         help="set one of the scene's parameters; may be repeated",
     )
     parser.add_argument("--arenas", type=int, metavar="N", help="copies of the arena per engine")
-    parser.add_argument("--timeout", type=float, metavar="S", help="wait for a silent game (60)")
+    parser.add_argument("--timeout", type=float, metavar="S", help="how long a game may be silent")
     parser.add_argument("--editor", action="store_true", help=argparse.SUPPRESS)
     _add_godot_option(parser)
 
