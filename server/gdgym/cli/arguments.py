@@ -35,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     train.add_argument("--seconds", type=float, metavar="S", help="stop after S seconds")
     train.add_argument("--engines", type=int, metavar="N", help="default: from the core count")
+    train.add_argument("--device", metavar="D", help="learn on cpu (default), cuda, cuda:1 or mps")
     train.add_argument("--port", type=int, metavar="N", help="first port (default: free ones)")
     train.add_argument(
         "--out", type=values.path, metavar="DIR", help="default: a new folder in runs/"

@@ -37,7 +37,7 @@ def _train(args: Namespace) -> Result:
     from gdgym.runs.folder import BEST
     from gdgym.runs.train import train
 
-    settings = _settings(args, "algo", "steps", "seconds", "engines", "port", "host")
+    settings = _settings(args, "algo", "steps", "seconds", "engines", "device", "port", "host")
     with ProgressDisplay() as display:
         summary = train(
             args.game,

@@ -1,5 +1,6 @@
 """PPO and A2C: stable-baselines3's classes, around one update that works on sequences."""
 
+import copy
 import math
 from collections import defaultdict
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from stable_baselines3.common.utils import explained_variance, update_learning_r
 from torch import Tensor
 
 from gdgym.errors import DivergedError
+from gdgym.learn.device import CPU, explain_out_of_memory
 from gdgym.learn.losses import ExtraLoss, Minibatch
 from gdgym.learn.policy import Policy, tensors_under
 from gdgym.learn.rollout import Rollout
@@ -25,12 +27,17 @@ MIN_MINIBATCH = 32
 
 
 class Learner(OnPolicyAlgorithm):
-    """Trains one behaviour's policy on the rollouts that it is handed."""
+    """Trains one behaviour's policy on the rollouts that it is handed.
+
+    `network` is always on the CPU. Another device trains a copy, which nothing outside sees.
+    """
 
     policy_lag: int
     """How many updates behind the collector's policy may be."""
 
-    def __init__(self, policy: Policy, settings: LearningSettings, seed: int) -> None:
+    def __init__(
+        self, policy: Policy, settings: LearningSettings, seed: int, device: torch.device = CPU
+    ) -> None:
         assert settings.learning_rate and settings.epochs and settings.minibatches
         first = settings.learning_rate
         last = first * FINAL_LEARNING_RATE_SHARE
@@ -43,12 +50,16 @@ class Learner(OnPolicyAlgorithm):
             ent_coef=settings.entropy_coef,
             vf_coef=settings.value_coef,
             max_grad_norm=settings.max_grad_norm,
-            device="cpu",
+            device=device,
             _init_setup_model=False,
         )
         self._setup_lr_schedule()
-        self.network = policy
-        self.optimizer = torch.optim.Adam(policy.parameters(), first, eps=1e-5, fused=True)
+        self.network = self._trained = policy
+        if device.type != "cpu":
+            with explain_out_of_memory():
+                self._trained = copy.deepcopy(policy).to(device)
+            self._trained.in_16_bits = False
+        self.optimizer = torch.optim.Adam(self._trained.parameters(), first, eps=1e-5, fused=True)
         self.extra_losses: dict[str, ExtraLoss] = {}
         """Each is added to every minibatch's loss, and reported under its name."""
         self.settings = settings
@@ -59,6 +70,7 @@ class Learner(OnPolicyAlgorithm):
     def policy_loss(self, log_probs: Tensor, old_log_probs: Tensor, advantages: Tensor) -> Tensor:
         raise NotImplementedError
 
+    @explain_out_of_memory()
     def update(self, rollout: Rollout, progress: float) -> dict[str, float]:
         """Learns from a rollout, `progress` of the way through the run. Returns diagnostics."""
         policy = self.network
@@ -76,32 +88,37 @@ class Learner(OnPolicyAlgorithm):
                 self._step(losses.pop("loss"))
                 for name, value in losses.items():
                     totals[name].append(value.detach())
+        _copy_weights(self._trained, self.network)
         report = {name: torch.stack(values).mean().item() for name, values in totals.items()}
         return report | {"explained_variance": data.explained_variance}
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The weights, normalisers and optimiser state."""
         arrays = self.network.to_arrays("policy/")
-        for name, parameter in self.network.named_parameters():
+        for name, parameter in self._trained.named_parameters():
             moments = self.optimizer.state.get(parameter, {})
             arrays |= {f"optimizer/{name}/{k}": value.cpu().numpy() for k, value in moments.items()}
         return arrays
 
     def load_arrays(self, arrays: Mapping[str, np.ndarray]) -> None:
         self.network.load_arrays(arrays, "policy/")
-        for name, parameter in self.network.named_parameters():
+        _copy_weights(self.network, self._trained)
+        for name, parameter in self._trained.named_parameters():
             moments = tensors_under(arrays, f"optimizer/{name}/")
             if (
                 moments.get("exp_avg", parameter).shape == parameter.shape
             ):  # A label may have grown.
-                self.optimizer.state[parameter] = moments
+                self.optimizer.state[parameter] = {k: v.to(self.device) for k, v in moments.items()}
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
 
     @torch.no_grad()
     @np.errstate(over="ignore", invalid="ignore")  # That is found, and told, as divergence.
     def _prepare(self, rollout: Rollout) -> "_Data":
-        policy = self.network
-        observations = [torch.from_numpy(column) for column in rollout.observations]
-        states = torch.from_numpy(rollout.states)
+        policy = self._trained
+        observations = [self._tensor(column) for column in rollout.observations]
+        states = self._tensor(rollout.states)
         is_step = rollout.is_own_step
         value_parts, output_parts = [], []
         for at in range(0, len(states), ROWS_AT_ONCE):
@@ -109,31 +126,31 @@ class Learner(OnPolicyAlgorithm):
             features, _ = policy.features([c[piece, None] for c in observations], states[piece])
             value_parts.append(policy.values(features)[:, 0])
             output_parts.append(policy.outputs(features[:, 0]))
-        values = policy.value_normalizer.restore(torch.cat(value_parts)).numpy()
+        values = policy.value_normalizer.restore(torch.cat(value_parts)).cpu().numpy()
         advantages = rollout.advantages(values, self.gamma, self.gae_lambda)
-        returns = torch.from_numpy(advantages + values)
-        columns = (rollout.masks, rollout.actions, rollout.log_probs)
-        masks, actions, acted_log_probs = map(torch.from_numpy, columns)
+        returns = advantages + values
+        columns: list[np.ndarray] = [rollout.masks, rollout.actions, rollout.log_probs]
+        masks, actions, acted_log_probs = map(self._tensor, columns)
         log_probs = policy.distribution.log_prob(torch.cat(output_parts), masks, actions)
         weights = (log_probs - acted_log_probs).clamp(max=math.log(MAX_LAG_WEIGHT)).exp()
         policy.encoder.adapt(observations)
         explained = math.nan
         if is_step.sum() > 1:  # The rollout may be all demonstration.
-            policy.value_normalizer.update(returns[torch.from_numpy(is_step), None])
-            explained = float(explained_variance(values[is_step], returns.numpy()[is_step]))
+            policy.value_normalizer.update(torch.from_numpy(returns[is_step, None]))
+            explained = float(explained_variance(values[is_step], returns[is_step]))
             real = advantages[is_step]
             if not np.isfinite(spread := real.std()):
                 raise self._diverged()
             advantages = (advantages - real.mean()) / (spread + np.float32(1e-8))
-        own = torch.from_numpy(is_step).float()
+        own = self._tensor(is_step).float()
         return _Data(
             observations,
             states,
             masks,
             actions,
             log_probs,
-            weights * own * torch.from_numpy(advantages),
-            policy.value_normalizer(returns),
+            weights * own * self._tensor(advantages),
+            policy.value_normalizer(self._tensor(returns)),
             own,
             explained,
         )
@@ -146,14 +163,14 @@ class Learner(OnPolicyAlgorithm):
         valid: np.ndarray,
         progress: float,
     ) -> dict[str, Tensor]:
-        policy = self.network
-        flat = torch.from_numpy(sequences.ravel())
+        policy = self._trained
+        flat = self._tensor(sequences.ravel())
         features, _ = policy.features(
             [c.index_select(0, flat).view(*sequences.shape, -1) for c in data.observations],
-            data.states.index_select(0, torch.from_numpy(sequences[:, 0].copy())),
+            data.states.index_select(0, self._tensor(sequences[:, 0].copy())),
         )
-        features = features.flatten(0, 1) if valid.all() else features[torch.from_numpy(valid)]
-        rows = torch.from_numpy(sequences[valid])
+        features = features.flatten(0, 1) if valid.all() else features[self._tensor(valid)]
+        rows = self._tensor(sequences[valid])
         masks, actions, old_log_probs = (
             column.index_select(0, rows) for column in (data.masks, data.actions, data.log_probs)
         )
@@ -182,7 +199,7 @@ class Learner(OnPolicyAlgorithm):
         self.optimizer.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         norm = torch.nn.utils.clip_grad_norm_(
-            self.optimizer.param_groups[0]["params"], self.max_grad_norm, foreach=True
+            self.optimizer.param_groups[0]["params"], self.max_grad_norm
         )
         if not norm.isfinite():
             raise self._diverged()
@@ -193,6 +210,11 @@ class Learner(OnPolicyAlgorithm):
             f'Training "{self.network.spec.name}" diverged. Lower the learning rate, and look '
             "for huge observations or rewards with `gdgym check`."
         )
+
+
+def _copy_weights(source: Policy, target: Policy) -> None:
+    if source is not target:
+        target.load_state_dict(source.state_dict())
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -29,6 +30,10 @@ class Minibatch:
     """1 for a step that the policy took, and 0 for a demonstrated one."""
     progress: float
 
+    def rows_of(self, column: np.ndarray) -> Tensor:
+        """These steps of one of the rollout's columns, on the learner's device."""
+        return torch.from_numpy(column)[self.rows.cpu()].to(self.rows.device)
+
 
 ExtraLoss = Callable[[Policy, Rollout, Minibatch], Tensor]
 
@@ -53,7 +58,7 @@ def configured_losses(
 def _imitation(
     settings: ImitationSettings, policy: Policy, rollout: Rollout, batch: Minibatch
 ) -> Tensor:
-    advice = torch.from_numpy(rollout.advice)[batch.rows]
+    advice = batch.rows_of(rollout.advice)
     advised = ~advice.isnan().any(-1)
     advice = advice.nan_to_num()
     # An expert may take what the mask forbids, as when it plays by other rules.
@@ -75,7 +80,7 @@ def _validity(coef: float, policy: Policy, _: Rollout, batch: Minibatch) -> Tens
 def _label(name: str, coef: float, policy: Policy, rollout: Rollout, batch: Minibatch) -> Tensor:
     if name not in rollout.labels:  # A resumed behaviour that was not there at the start.
         raise GdgymError(f'"{policy.spec.name}" no longer has the label "{name}". {ADD_LABEL}')
-    wanted = torch.from_numpy(rollout.labels[name])[batch.rows]
+    wanted = batch.rows_of(rollout.labels[name])
     if wanted.min() < 0 or wanted.max() > 1:
         raise GdgymError(f'The label "{name}" must be from 0 to 1 to be predicted. Scale it.')
     return coef * _cross_entropy(policy.predict_label(name, batch.features), wanted, batch.own)

@@ -1,5 +1,8 @@
 """Running standardisation that is part of a network's state."""
 
+from collections.abc import Callable
+from typing import Self
+
 import torch
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from torch import Tensor, nn
@@ -30,11 +33,18 @@ class Normalizer(nn.Module):
     def update(self, values: Tensor) -> None:
         """Takes [rows, size]."""
         running = RunningMeanStd()
-        running.mean, running.var, counts = self.moments.cpu().numpy()
+        running.mean, running.var, counts = self.moments.numpy()
         running.count = counts[0]
         running.update(values.cpu().double().numpy())
         self.moments[0] = torch.from_numpy(running.mean)
         self.moments[1] = torch.from_numpy(running.var)
         self.moments[2] = running.count
-        self.mean.copy_(self.moments[0])
-        self.scale.copy_((self.moments[1] + MIN_VARIANCE).rsqrt())
+        self.mean.copy_(self.moments[0].float())
+        self.scale.copy_((self.moments[1] + MIN_VARIANCE).rsqrt().float())
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Self:
+        """`to()` leaves the moments on the CPU, since Apple's GPUs have no double precision."""
+        moments = self._buffers.pop("moments")
+        super()._apply(fn, recurse)  # type: ignore[no-untyped-call]
+        self._buffers["moments"] = moments
+        return self

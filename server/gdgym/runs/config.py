@@ -23,6 +23,7 @@ from gdgym.learn.settings import (
     NetworkSettings,
     Settings,
 )
+from gdgym.runs.quota import cpu_quota
 
 DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
@@ -117,6 +118,8 @@ class TrainConfig(SceneConfig, BehaviorConfig):
     port: int = Field(default=0, ge=0, le=65535)
     host: str = LOOPBACK
     """Where to wait for the editor."""
+    device: str = "cpu"
+    """The learner's, as torch names it. All else runs on the CPU."""
     sample: bool | None = None
     """Whether the models sample their actions. None leaves it to a trial."""
     behaviors: dict[str, BehaviorConfig] = Field(default_factory=dict)
@@ -191,7 +194,8 @@ class TrainConfig(SceneConfig, BehaviorConfig):
 
 
 def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, cpu_quota() or cores or 1)
 
 
 def _changes_expert(settings: Mapping[str, Any], imitation: Mapping[str, Any]) -> bool:

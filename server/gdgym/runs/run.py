@@ -9,6 +9,7 @@ from gdgym.engine.progress import announce
 from gdgym.errors import DivergedError, GdgymError, refuse_near_miss
 from gdgym.learn.algorithms import LEARNERS, Learner
 from gdgym.learn.collector import Harvest
+from gdgym.learn.device import find_device
 from gdgym.learn.losses import configured_losses
 from gdgym.learn.policy import Policy
 from gdgym.learn.rollout import Rollout
@@ -21,7 +22,7 @@ from gdgym.runs.policies import new_policy
 from gdgym.runs.seeds import derive_seed
 from gdgym.spec import BehaviorSpec
 
-OF_THE_MACHINE = {"host"}
+OF_THE_MACHINE = {"device", "host"}
 """Settings that a resumed run does not keep."""
 MAX_DIVERGENCES = 3
 """Between two saves."""
@@ -41,6 +42,7 @@ class Run:
 
         It goes on from `start`, or begins with the weights of `origin`. `board` is TensorBoard's.
         """
+        self._device = find_device(config.device)
         for name in config.behaviors:
             refuse_near_miss("The config has settings for a behavior", name, scenes[0].agents)
         agents = sum(sum(scene.agents.values()) for scene in scenes)
@@ -76,7 +78,8 @@ class Run:
         """Made at the first call, from `arrays` if there are any."""
         if spec.name not in self._learners:
             own, seed = self.config.for_behavior(spec.name), self._seed_for("batches", spec.name)
-            learner = LEARNERS[self.config.algo](new_policy(self.config, spec), own.learning, seed)
+            policy = new_policy(self.config, spec)
+            learner = LEARNERS[self.config.algo](policy, own.learning, seed, self._device)
             learner.extra_losses = configured_losses(spec, own.learning, own.imitation)
             if arrays:
                 learner.load_arrays(arrays)
