@@ -126,8 +126,11 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
 
 
 def test_a_time_limit_is_kept(project, cli):
-    summary = cli("train", project.agents(**QUICK), "--seconds", 3, "--json").json
+    scene = project.agents(**QUICK)
+    summary = cli("train", scene, "--seconds", 3, "--out", "o", "--json").json
     assert 1.5 < summary["seconds"] < 6
+    assert json.loads(Path("o/progress.json").read_bytes())["fraction"] == 1
+    assert "has already done" in cli("train", scene, "--out", "o", "--resume").error
 
 
 def test_a_model_must_fit_the_scene(project, cli):

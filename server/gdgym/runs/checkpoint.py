@@ -36,6 +36,8 @@ class RunState(_Version):
     config: dict[str, Any]
     steps: int = 0
     seconds: float = 0.0
+    reached_limit: bool = False
+    """A run that is limited by time stops a little short of it."""
     engine_restarts: int = 0
     lesson: int = 0
     league: LeagueState = LeagueState()

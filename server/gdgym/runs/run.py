@@ -50,6 +50,7 @@ class Run:
         self.config = config.model_copy(update={"learning": learning, "engines": len(scenes)})
         self.state = start.state.model_copy(deep=True) if start else RunState(config={})
         self.state.config = config.model_dump(exclude_unset=True, exclude=OF_THE_MACHINE)
+        self.state.reached_limit = False
         self.metrics = Metrics(board, self.state.curves, self.state.counts)
         self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
         self._learners: dict[str, Learner] = {}
@@ -71,6 +72,8 @@ class Run:
     @property
     def fraction(self) -> float:
         """How much of the run is done."""
+        if self.state.reached_limit:
+            return 1.0
         by_steps = self.state.steps / (self.config.step_limit or math.inf)
         return min(max(by_steps, self.state.seconds / (self.config.seconds or math.inf)), 1.0)
 

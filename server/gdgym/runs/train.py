@@ -120,7 +120,10 @@ def _resumed_config(start: Checkpoint, settings: Mapping[str, Any]) -> TrainConf
     config = validate(TrainConfig, _amended(state.config, settings))
     _require_same_networks(start, config, "--resume")
     steps_left = config.step_limit is None or config.step_limit > state.steps
-    if not steps_left or (config.seconds is not None and config.seconds <= state.seconds):
+    used = (
+        state.config.get("seconds", 0) if state.reached_limit and "steps" not in state.config else 0
+    )
+    if not steps_left or (config.seconds and config.seconds <= max(state.seconds, used)):
         raise GdgymError(
             f"The run has already done {state.steps:,} steps in {state.seconds:.0f} s. "
             "Give a larger --steps or --seconds: they count from the run's start."

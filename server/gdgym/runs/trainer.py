@@ -105,6 +105,7 @@ class Trainer:
             self._save_if_due()
             if not overlap:
                 upcoming = self._collect_after(state.steps)
+        state.reached_limit = not self._crew.stop.is_set()
         report(self._recorder.publish())
 
     def _await(self, work: Future[Outcome]) -> Outcome:

@@ -65,6 +65,8 @@ func _notification(what: int) -> void:
 
 
 func _lay_out() -> void:
+	# Room for a message too, or the dock would grow and move its buttons from under the pointer.
+	custom_minimum_size.y = 330 * EditorInterface.get_editor_scale()
 	var scroll := ScrollContainer.new()
 	scroll.name = "Settings"
 	scroll.horizontal_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
@@ -75,7 +77,6 @@ func _lay_out() -> void:
 	_tabs.use_hidden_tabs_for_min_size = true
 	var split := HSplitContainer.new()
 	split.size_flags_vertical = SIZE_EXPAND_FILL
-	split.custom_minimum_size.y = 288 * EditorInterface.get_editor_scale()
 	split.add_child(_tabs)
 	split.add_child(_view)
 	split.hide()  # The offer to install needs the room.
