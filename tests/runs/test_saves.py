@@ -62,6 +62,34 @@ def test_a_resume_falls_back_past_damage(project, cli):
     assert "Every checkpoint in o is damaged" in train(cli, scene, 9000, "--resume").error
 
 
+def test_a_resume_takes_a_save_that_a_kill_kept_from_the_top(project, cli):
+    scene = leaner(project)
+    train(cli, scene, 4096)
+    shutil.copy(min(Path("o/checkpoints").glob("*/*.safetensors")), "o")
+    assert "already done 4,096 steps" in train(cli, scene, 4096, "--resume").error
+
+
+def test_a_save_with_no_new_episode_is_never_the_best(project, cli, monkeypatch):
+    monkeypatch.setattr(trainer, "SAVE_SECONDS", 0)
+    script = """
+        func _act(_action):
+            add_reward(1)
+            if Engine.get_physics_frames() < 20:
+                end_episode()
+    """
+    summary = train(cli, project.agents(script, **QUICK), 8192).json
+    assert summary["behaviors"]["hero"]["best"]["steps"] == 2048
+
+
+def test_a_return_that_overflows_spoils_no_checkpoint(project, cli):
+    script = """
+        func _act(_action):
+            add_reward(3e38 if Engine.get_physics_frames() in [40, 41] else 0.0)
+    """
+    assert train(cli, project.agents(script, max_episode_ticks=50, **QUICK), 8192).code == 0
+    assert saved_state("o").steps == 8192
+
+
 def test_a_newer_format_is_not_taken_for_damage(project, cli):
     Path("o").mkdir()
     metadata = {"gdgym": json.dumps({"format": 2})}

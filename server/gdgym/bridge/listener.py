@@ -80,17 +80,17 @@ class Listener:
         threading.Thread(target=self._greet, args=[channel], daemon=True).start()
 
     def _greet(self, channel: Channel) -> None:
-        connection = Connection(channel)
-        try:
+        connection, game = Connection(channel), None
+        with suppress(LinkError):
             hello = connection.greet()
             if secrets.compare_digest(hello.token.encode(), self.token.encode()):
-                if not hello.asking:
-                    self._arrived.put((connection, hello))
-                    return
-                connection.send_settings(self.offer)
-        except LinkError:
-            pass
-        finally:
-            with suppress(ValueError):  # It was dropped.
-                self._callers.remove(channel)
-        channel.close()
+                if hello.asking:
+                    connection.send_settings(self.offer)
+                else:
+                    game = connection, hello
+        with suppress(ValueError):  # It was dropped.
+            self._callers.remove(channel)
+        if game:
+            self._arrived.put(game)
+        else:
+            channel.close()

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from gdgym.engine.guard import OWN_GROUP, guarded
 from gdgym.errors import GdgymError
@@ -44,4 +44,7 @@ def virtual_display() -> Iterator[str]:
                 raise GdgymError("Xvfb did not start. Run `Xvfb :99` to see why.")
             yield f":{number}"
         finally:
-            server.terminate()
+            server.terminate()  # This lets it remove its socket.
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(2)
+            server.kill()

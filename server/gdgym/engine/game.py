@@ -4,7 +4,7 @@ import os
 import plistlib
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -48,11 +48,16 @@ class Game:
             # Godot's own log has no limit, cannot be turned off, and crashes on the null device.
             descriptor, log_file = tempfile.mkstemp(".log", "gdgym-")
             os.close(descriptor)
-            stack.callback(os.unlink, log_file)
+            stack.callback(_remove_if_possible, log_file)
             command = self.with_options([*options, "--log-file", log_file])
             yield stack.enter_context(
                 GameProcess(command, settings, variables=variables, log_file=log_file)
             )
+
+
+def _remove_if_possible(path: str) -> None:
+    with suppress(OSError):  # The system may have cleaned up in a run of days.
+        Path(path).unlink()
 
 
 def prepare_game(game: str, godot: Path | None = None, imported: bool = False) -> Game:

@@ -93,7 +93,7 @@ def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
             if durable:  # Against a power cut too, which takes a while.
                 file.flush()
                 os.fsync(file.fileno())
-        _replace(draft, path)
+        _replace(draft, path, 50 if durable else 2)
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
@@ -109,9 +109,9 @@ def remove(path: Path, folder: Path) -> None:
             parent.rmdir()
 
 
-def _replace(draft: Path, path: Path) -> None:
+def _replace(draft: Path, path: Path, tries: int) -> None:
     """On Windows a file cannot be replaced while Godot or a virus scanner is reading it."""
-    for _ in range(50):
+    for _ in range(tries):
         try:
             draft.replace(path)
             return

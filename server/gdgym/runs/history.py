@@ -1,7 +1,7 @@
 """The saves that a run keeps: the latest at the top of its folder, the last few, and the best."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from gdgym.engine.progress import announce
@@ -44,28 +44,27 @@ def load_latest(path: Path) -> Checkpoint:
     """Takes a checkpoint's file, or a run's folder, where it falls back past damaged ones."""
     if path.is_file():
         return Checkpoint.load(path)
-    damaged: list[Path] = []
-    for file in filter(Path.is_file, _candidates(path)):
+    # After a kill in the middle of a save, the history is ahead of the top of the folder.
+    files = [path / CHECKPOINT, *(save / CHECKPOINT for save in _saves(path))]
+    found: tuple[Path, Checkpoint] | None = None
+    damaged = False
+    for file in filter(Path.is_file, files):
+        if found and int(file.parent.name) <= found[1].state.steps:
+            break
         try:
-            checkpoint = Checkpoint.load(file)
+            found = file, Checkpoint.load(file)
         except DamagedError:
-            damaged.append(file)
-            continue
-        for each in damaged:
-            announce(f"Warning: {each} is damaged.")
-        if damaged:
-            announce(f"Falling back to {file}, from step {checkpoint.state.steps:,}.")
-        return checkpoint
+            damaged = True
+            announce(f"Warning: {file} is damaged.")
+    if found and damaged:
+        announce(f"Falling back to {found[0]}, from step {found[1].state.steps:,}.")
+    if found:
+        return found[1]
     if damaged:
         raise DamagedError(
             f"Every checkpoint in {path} is damaged. Restore one, or start a new run."
         )
     raise GdgymError(f"{path} has no checkpoint. Name a run's folder, or start a new run.")
-
-
-def _candidates(folder: Path) -> Iterator[Path]:
-    yield folder / CHECKPOINT
-    yield from (save / CHECKPOINT for save in _saves(folder))
 
 
 def _save_at(folder: Path, steps: int) -> Path:

@@ -1,5 +1,6 @@
 """A run's measurements: for TensorBoard, for the progress display, and as curves."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from pathlib import Path
@@ -46,11 +47,19 @@ class Metrics:
             for name, counts in self._totals.items()
         }
 
+    def sample_size(self, name: str) -> int:
+        """How many episodes its mean return is over."""
+        return len(self._returns[name])
+
+    def forget_episodes(self) -> None:
+        self._returns.clear()
+        self._lengths.clear()
+
     def record(
         self, steps: int, harvest: Harvest, reports: Mapping[str, Mapping[str, float]]
     ) -> None:
         for name, outcomes in harvest.outcomes.items():
-            self._returns[name].extend(outcomes.returns)
+            self._returns[name].extend(filter(math.isfinite, outcomes.returns))
             self._lengths[name].extend(outcomes.lengths)
             totals = self._totals.setdefault(name, Counts())
             totals.steps += outcomes.steps
@@ -75,7 +84,8 @@ class Metrics:
         lengths = {f"{name}/episode_length": fmean(v) for name, v in self._lengths.items() if v}
         self._board.add(self._steps, plotted | lengths | self._scalars)
         for tag, value in plotted.items():
-            self.curves[tag] = _thinned([*self.curves.get(tag, []), (self._steps, value)])
+            if math.isfinite(value):  # JSON has no other kind.
+                self.curves[tag] = _thinned([*self.curves.get(tag, []), (self._steps, value)])
         self._counts.clear()
         self._unwritten = 0
 

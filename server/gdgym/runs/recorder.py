@@ -26,6 +26,7 @@ class Recorder:
         self._run = run
         self._crew = crew
         self._game = game
+        self._judged: dict[str, int] = {}
         self._earlier_restarts = run.state.engine_restarts
 
     def save(self) -> None:
@@ -44,7 +45,7 @@ class Recorder:
             for number, lines in enumerate(self._crew.logs(), 1):
                 if lines:
                     path = self.folder / files.LOGS / f"engine_{number}.log"
-                    files.write_whole(path, "\n".join([*lines, ""]).encode(), durable=False)
+                    self._write_in_passing(path, "\n".join([*lines, ""]).encode())
         self.publish()
 
     def publish(self, finished: bool = False) -> Progress:
@@ -64,8 +65,9 @@ class Recorder:
             curves=state.curves,
         )
         with self._writing():
-            content = progress.model_dump_json().encode()
-            files.write_whole(self.folder / files.PROGRESS, content, durable=False)
+            self._write_in_passing(
+                self.folder / files.PROGRESS, progress.model_dump_json().encode()
+            )
         return progress
 
     @on_interrupt(lambda: None)  # Nothing may cut the last save short.
@@ -114,18 +116,37 @@ class Recorder:
         )
 
     def _note_best(self) -> None:
-        """A later lesson counts for more than any score. Self-play's score is its rating."""
-        run, state = self._run, self._run.state
-        lesson = int(run.metrics.gauges.get("lesson", 1))
-        for name, mean_return in run.metrics.mean_returns.items():
-            score, best = run.metrics.gauges.get("Elo", mean_return), state.best.get(name)
-            if best is None or (lesson, score) >= (best.lesson, best.score):
-                state.best[name] = Best(steps=state.steps, lesson=lesson, score=score)
+        """A later lesson counts for more than any score. Self-play's score is its rating.
+
+        Short episodes end first, so a mean over fewer of them is not compared, but superseded.
+        """
+        metrics, state = self._run.metrics, self._run.state
+        lesson = int(metrics.gauges.get("lesson", 1))
+        for name, mean_return in metrics.mean_returns.items():
+            if self._judged.get(name) == state.counts[name].episodes:
+                continue  # No episode has ended since, so that mean is of an earlier policy.
+            self._judged[name] = state.counts[name].episodes
+            score, size = metrics.gauges.get("Elo", mean_return), metrics.sample_size(name)
+            best = state.best.get(name)
+            if best is None or (lesson, size, score) >= (best.lesson, best.episodes, best.score):
+                state.best[name] = Best(
+                    steps=state.steps, lesson=lesson, score=score, episodes=size
+                )
 
     def _samples(self, name: str) -> bool:
         if self._run.config.sample is not None:
             return self._run.config.sample
-        return prefers_sampling(self.trials.get(name, {}))
+        if name in self.trials:
+            return prefers_sampling(self.trials[name])
+        return self._run.state.samples.get(name, True)
+
+    def _write_in_passing(self, path: Path, content: bytes) -> None:
+        """On Windows a program that has the file open keeps it from being replaced."""
+        try:
+            files.write_whole(path, content, durable=False)
+        except WriteError as error:
+            if not isinstance(error.__cause__, PermissionError):
+                raise
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -25,7 +25,8 @@ from gdgym.spec import BehaviorSpec
 OF_THE_MACHINE = {"device", "host"}
 """Settings that a resumed run does not keep."""
 MAX_DIVERGENCES = 3
-"""Between two saves."""
+"""Each is forgiven after `FORGIVING_UPDATES` sound ones."""
+FORGIVING_UPDATES = 20
 
 
 class Run:
@@ -55,7 +56,7 @@ class Run:
         self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
         self._learners: dict[str, Learner] = {}
         self._sound: dict[str, Arrays] = {}
-        self._divergences = 0
+        self._divergences = 0.0
         pool = self._restore(start, specs) if start else []
         if origin:
             self._inherit(origin, specs, scenes[0])
@@ -96,6 +97,8 @@ class Run:
         self.state.steps += harvest.steps
         self.curriculum.record(lesson, harvest.outcomes, self.fraction)
         if self.config.curriculum:
+            if self.metrics.gauges.get("lesson") != lesson + 1:
+                self.metrics.forget_episodes()
             self.metrics.gauges["lesson"] = lesson + 1
         if self.league:
             self.metrics.gauges["Elo"] = self.league.rate(harvest.records)
@@ -107,7 +110,6 @@ class Run:
         self.state.behaviors = [policy.spec for policy in self.policies.values()]
         self.state.lesson = self.curriculum.lesson
         self._sound = {name: _copied(own.to_arrays()) for name, own in self._learners.items()}
-        self._divergences = 0
         arrays = {name: dict(own) for name, own in self._sound.items()}
         for index, member in enumerate(self.league.pool if self.league else ()):
             for name, policy in member.items():
@@ -118,14 +120,16 @@ class Run:
 
     def _update(self, name: str, rollout: Rollout) -> dict[str, float]:
         try:
-            return self._learners[name].update(rollout, self.fraction)
+            report = self._learners[name].update(rollout, self.fraction)
         except DivergedError:
             self._learners[name].load_arrays(self._sound[name])
             self._divergences += 1
-            if self._divergences >= MAX_DIVERGENCES:
+            if self._divergences > MAX_DIVERGENCES - 1:
                 raise
             announce(f'Warning: an update of "{name}" diverged, so it is back at its last save.')
             return {}
+        self._divergences = max(self._divergences - 1 / FORGIVING_UPDATES, 0)
+        return report
 
     def _seed_for(self, *purpose: str | int) -> int:
         """Differs after a resume, so that the run does not see the same things again."""

@@ -42,6 +42,8 @@ class Best(BaseModel):
     """Counted from 1."""
     score: float
     """Its mean return, or in self-play its rating."""
+    episodes: int
+    """How many that mean is over."""
 
 
 class BehaviorSummary(BaseModel):

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TypeVar
 
-from gdgym.errors import ClosedError, GdgymError, SceneError
+from gdgym.errors import ClosedError, GdgymError
 from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.collector import Harvest
 from gdgym.runs.crew import Crew
@@ -34,6 +34,24 @@ class _Collection:
     lesson: int
 
 
+class _Pace:
+    """How long a step takes, leaving out the rollouts in which an engine was restarted."""
+
+    def __init__(self, seconds: float, steps: int) -> None:
+        self._seconds = self._last_time = seconds
+        self._steps = steps
+        self._restarts = 0
+
+    def note(self, now: float, steps: int, restarts: int) -> None:
+        if restarts == self._restarts:
+            self._seconds += now - self._last_time
+            self._steps += steps
+        self._last_time, self._restarts = now, restarts
+
+    def seconds_for(self, steps: int) -> float:
+        return steps * self._seconds / self._steps if self._steps else 0.0
+
+
 class Trainer:
     """Trains every behaviour in the crew's scene. Setting `save_requested` has it saved soon."""
 
@@ -48,6 +66,7 @@ class Trainer:
         self._lesson = run.curriculum.lesson
         self._clock_origin = self._saved_at = 0.0
         self._give_up_at = math.inf
+        self._pace = _Pace(run.state.seconds, run.state.steps)
 
     def run(self, report: Callable[[Progress], None]) -> Summary:
         """Trains to the limit or until interrupted. Whatever ends it, the work so far is saved."""
@@ -70,8 +89,8 @@ class Trainer:
                 recorder.finish(interrupted=True)
                 if isinstance(error, GdgymError):
                     error.args = (f"{error}\nThe training so far is in {recorder.folder}.",)
-            elif not first_step and isinstance(error, SceneError):
-                recorder.discard()  # So that the mended scene can have the same --out.
+            elif not first_step:
+                recorder.discard()  # So that the next try can have the same --out.
             raise
         finally:
             self._thread.shutdown(wait=False)  # Its game may be stuck.
@@ -92,13 +111,14 @@ class Trainer:
         upcoming = self._collect_after(state.steps)
         while current := upcoming:
             harvest = self._await(current.harvest)
+            self._pace.note(self._elapsed(), harvest.steps, self._crew.restarts)
             for spec in harvest.specs:
                 run.learner(spec)
             if overlap:
                 upcoming = self._collect_after(state.steps + harvest.steps)
             run.learn(harvest, current.lesson)
             now = time.perf_counter()
-            state.seconds = now - self._clock_origin
+            state.seconds = self._elapsed()
             if now - reported > REPORT_SECONDS:
                 reported = now
                 report(self._recorder.publish())
@@ -107,6 +127,9 @@ class Trainer:
                 upcoming = self._collect_after(state.steps)
         state.reached_limit = not self._crew.stop.is_set()
         report(self._recorder.publish())
+
+    def _elapsed(self) -> float:
+        return time.perf_counter() - self._clock_origin
 
     def _await(self, work: Future[Outcome]) -> Outcome:
         """A stuck game holds up neither a save nor a stop."""
@@ -133,7 +156,7 @@ class Trainer:
         if config.step_limit:
             size = min(size, config.step_limit - steps)
         # Leave time to collect it and learn from it, so that the limit is not overrun.
-        needed = (time.perf_counter() - self._clock_origin) * (1 + 3 * size / steps) if steps else 0
+        needed = self._elapsed() + self._pace.seconds_for(3 * size) if steps else 0
         if size <= 0 or needed > (config.seconds or math.inf) or crew.stop.is_set():
             return None
         if run.curriculum.lesson != self._lesson:

@@ -66,9 +66,7 @@ def run_trials(
 
 
 def prefers_sampling(scores: Mapping[str, float]) -> bool:
-    """Sampling wins a near tie, and when there was no trial, since it cannot stay stuck."""
-    if len(scores) < 2:
-        return True
+    """Sampling wins a near tie, since it cannot stay stuck."""
     return scores["best"] - scores["sampled"] <= NEAR_TIE * abs(scores["sampled"])
 
 
