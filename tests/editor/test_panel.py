@@ -177,6 +177,11 @@ def test_errors_link_to_their_line_and_disabling_is_quiet(launch, game):
         editor.click("Check")
         editor.wait_text("Messages", "does sign (discrete, 2)")
 
+        editor.run('robot.part("Params").text = "speed 2"')
+        editor.click("Train")
+        assert "usage" not in editor.wait_text("Messages", "speed 2 is not of the form")
+        editor.run('robot.part("Params").text = ""')
+
         # Typed into the script editor, and left for Train to save.
         code = "EditorInterface.get_script_editor().get_current_editor().get_base_editor()"
         editor.run(f"""
@@ -243,6 +248,7 @@ def test_each_behaviour_goes_to_its_own_agents(launch, game):
         editor.wait_text("Status", "Trained 12k steps")
         editor.click("Use this model")
         editor.wait_text("Messages", 'set agent.model = load("res://built.onnx")')
+        editor.wait_text("Messages", "but its model")  # These files fit none of the agents.
 
         def saved_model(scene, path):
             return editor.run(f"""

@@ -39,6 +39,11 @@ def test_an_action_with_no_effect_is_named(project, cli, acts, idle):
     assert found == [f'"hero": {name}' for name in idle]
 
 
+def test_a_lone_agent_is_pointed_to_arenas(project, cli):
+    assert "RLArenas" in cli("check", project.agents()).out
+    assert cli("check", project.agents(count=8), "--json").json["tips"] == []
+
+
 def test_a_scene_that_ignores_the_seed_is_found(project, cli):
     (found,) = warnings(project, cli, [MOVES, WAVES], "RandomNumberGenerator.new().randf()")
     assert 'differed in the observation "observe" at decision 1,' in found

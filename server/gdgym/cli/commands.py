@@ -135,6 +135,7 @@ def _check(args: Namespace) -> Result:
     if findings.stats:
         lines.append(f"counters: {', '.join(findings.stats)}")
     lines += [f"Warning: {warning}" for warning in findings.warnings]
+    lines += [f"Tip: {tip}" for tip in findings.tips]
     if not findings.warnings:
         lines.append(f"Nothing wrong in {findings.steps:,} steps of random play.")
     return findings.model_dump(mode="json"), "\n".join(lines)

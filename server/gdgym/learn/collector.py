@@ -215,8 +215,8 @@ class Collector:
             policy = self.policies[name]
             if not policy.spec.fits(block.spec):
                 raise SceneError(
-                    f'"{name}" {block.spec}, but its policy {policy.spec}. A behavior must be the '
-                    "same in every engine and lesson, and stay as it was when a run is resumed."
+                    f'"{name}" {block.spec}, but its policy {policy.spec}. Undo the change, or '
+                    "start a new run. Within a run, it must be the same in every lesson."
                 )
             lane.memories[name] = MemoryTable(policy.state_size)
         return lane.memories[name]

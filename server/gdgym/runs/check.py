@@ -22,6 +22,10 @@ MAX_ARENAS = 8
 MAX_VALUES_TRIED = 6
 HUGE = 1e6
 MAX_AGENTS_COMPARED = 64
+ARENAS_TIP = (
+    "Many agents train many times faster than a few. Make a scene with an RLArenas node, set its "
+    "Arena to this scene, and train that one."
+)
 SHARED_HOOKS = ("_begin_episode", "_step_reward", "_heuristic")
 AGENT_HOOKS = ("_act", "_observe", "_mask_actions", "_add_training_labels")
 GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_label_group", "_choose_members")
@@ -34,6 +38,7 @@ class Findings(BaseModel):
     stats: dict[str, float]
     steps: int
     warnings: list[str]
+    tips: list[str]
 
 
 def check(game: Game, config: SceneConfig) -> Findings:
@@ -62,6 +67,7 @@ def check(game: Game, config: SceneConfig) -> Findings:
     return Findings(
         behaviors=list(seen),
         warnings=warnings,
+        tips=[ARENAS_TIP] if sum(tally.agents.values()) < MAX_ARENAS and not config.arenas else [],
         **tally.model_dump(include={"agents", "params", "stats", "steps"}),
     )
 

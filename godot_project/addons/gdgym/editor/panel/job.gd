@@ -8,6 +8,8 @@ extends "../command.gd"
 signal finished(result: Dictionary)
 
 const KEPT_LINES := 30
+## How gdgym begins an error, and how its parser of options does.
+const ERROR := r"(?m)^(Error: |gdgym \w+: error: (argument --)?)"
 
 ## How to start gdgym.
 var gdgym: PackedStringArray
@@ -70,9 +72,9 @@ func _on_logged(line: String) -> void:
 func _on_ended(code: int) -> void:
 	if code != 0 and not stopping and not _result.has("error"):
 		var output := "\n".join(_last_lines)
-		var error := ("\n" + output).find("\nError: ")
-		if error >= 0:
-			_result = {"error": output.substr(error).trim_prefix("Error: ")}
+		var error := RegEx.create_from_string(ERROR).search(output)
+		if error:
+			_result = {"error": output.substr(error.get_end())}
 		else:
 			_result = {"error": "gdgym ended with code %d.\n%s" % [code, output]}
 	finished.emit(_result)

@@ -5,7 +5,7 @@ extends HBoxContainer
 const Problem := preload("../../agent/problem.gd")
 const Words := preload("words.gd")
 
-const MAX_HEIGHT := 120
+const MAX_HEIGHT := 92
 ## A path may hold spaces, but not the start of another.
 const PLACE := r'(res://(?:(?!res://)[^\n"])+?\.gd)\b(?::(\d+))?'
 
@@ -57,6 +57,14 @@ func show_result(result: Dictionary) -> void:
 		_show_findings(result)
 
 
+## Adds a check's warnings and tips, and nothing else.
+func show_advice(findings: Dictionary) -> void:
+	for warning: String in findings.get("warnings", []):
+		say(warning, "Warning")
+	for tip: String in findings.get("tips", []):
+		say(tip)
+
+
 func _show_summary(summary: Dictionary) -> void:
 	for behavior: String in summary.behaviors:
 		if summary.behaviors[behavior].gave_up:
@@ -66,8 +74,7 @@ func _show_summary(summary: Dictionary) -> void:
 
 
 func _show_findings(findings: Dictionary) -> void:
-	for warning: String in findings.warnings:
-		say(warning, "Warning")
+	show_advice(findings)
 	if findings.warnings.is_empty():
 		say("Nothing wrong in %s steps of random play." % Words.count(findings.steps), "Success")
 	for spec: Dictionary in findings.behaviors:

@@ -49,7 +49,9 @@ func show_runs(runs: Array[Run], activity: String) -> void:
 	_bar.value = runs[0].progress.fraction if runs else 0.0
 	_counters.text = _list_counters(runs[0].progress) if runs else ""
 	_counters.visible = not _counters.text.is_empty()
-	_chart.placeholder = "No curve yet." if runs else "Pick a scene with an agent, and press Train."
+	_chart.placeholder = (
+		"No curve yet." if runs else "Save a scene with an agent, pick it, and press Train."
+	)
 	if runs and runs[0].live:
 		_chart.placeholder = "The curve begins when an episode ends."
 	_offer_plots()

@@ -26,7 +26,9 @@ var _messages := Messages.new()
 var _training := Training.new()
 var _watching := Job.new()
 var _checking := Job.new()
-var _jobs: Array[Job] = [_training, _watching, _checking]
+# A check that nobody asked for, which speaks only of what it finds wrong.
+var _advising := Job.new()
+var _jobs: Array[Job] = [_training, _watching, _checking, _advising]
 # What a button's work is waiting for, in words. No other can be pressed meanwhile.
 var _waiting := ""
 # The run's progress from before the trainer began, to tell when it first reports.
@@ -53,7 +55,7 @@ func _init() -> void:
 	_training.played.connect(covered.emit)
 	_training.logged.connect(_on_training_logged)
 	for job in _jobs:
-		job.finished.connect(_on_finished)
+		job.finished.connect(_on_advised if job == _advising else _on_finished)
 		EditorInterface.get_base_control().add_child(job)
 
 
@@ -66,7 +68,7 @@ func _notification(what: int) -> void:
 
 func _lay_out() -> void:
 	# Room for a message too, or the dock would grow and move its buttons from under the pointer.
-	custom_minimum_size.y = 330 * EditorInterface.get_editor_scale()
+	custom_minimum_size.y = 340 * EditorInterface.get_editor_scale()
 	var scroll := ScrollContainer.new()
 	scroll.name = "Settings"
 	scroll.horizontal_scroll_mode = ScrollContainer.SCROLL_MODE_DISABLED
@@ -109,23 +111,27 @@ func _show() -> void:
 	elif ours and run.progress == _progress_at_start:
 		activity = "Starting the game…"
 	elif ours and not run.live and not run.progress.finished:
-		activity = "Waiting for the game…"
+		var paused := EditorInterface.is_playing_scene() and _settings.debugger.button_pressed
+		activity = "Is the game paused in the debugger?" if paused else "Waiting for the game…"
 	_view.show_runs(_runs.shown(), activity)
 
 
 func _train() -> void:
+	var scene := _toolbar.picker.scene  # Saving may change the edited scene, which it follows.
 	await _save_project()
-	var run_name := Run.new_name(_toolbar.picker.scene)
+	var run_name := Run.new_name(scene)
 	if run_name:
-		_start(_runs.named(run_name), _toolbar.picker.scene, _settings.train_options())
+		_start(_runs.named(run_name), scene, _settings.train_options())
+		_begin_check(_advising, scene)
 	else:
 		_messages.say("Cannot write to %s. Is the project read-only?" % Run.FOLDER, "Error")
 
 
 func _resume() -> void:
 	var run := _runs.selected
+	var scene := run.scene(_toolbar.picker.scene)
 	await _save_project()
-	_start(run, run.scene(_toolbar.picker.scene), _settings.resume_options(run))
+	_start(run, scene, _settings.resume_options(run))
 
 
 func _start(run: Run, scene: String, options: PackedStringArray) -> void:
@@ -146,9 +152,9 @@ func _watch() -> void:
 		_watching.stop()
 		return
 	var run := _runs.selected
+	var scene := ProjectSettings.globalize_path(run.scene(_toolbar.picker.scene))
 	var models := await _newest_models(run)
 	if models:
-		var scene := ProjectSettings.globalize_path(run.scene(_toolbar.picker.scene))
 		var arguments := PackedStringArray(["play", scene]) + _settings.scene_options()
 		for behavior in models:
 			arguments.append_array(["--model", models[behavior]])
@@ -160,18 +166,26 @@ func _watch() -> void:
 
 func _use_model() -> void:
 	var run := _runs.selected
+	var scene := run.scene(_toolbar.picker.scene)
 	var models := await _newest_models(run)
 	_wait_for("Assigning the model…")
-	await ModelAssigner.use(models, run.scene(_toolbar.picker.scene), _messages)
+	await ModelAssigner.use(models, scene, _messages)
+	_begin_check(_advising, scene)  # The agent may have changed since that run.
 	_wait_for("")
 
 
 func _check() -> void:
+	var scene := _toolbar.picker.scene
 	await _save_project()
-	var scene := ProjectSettings.globalize_path(_toolbar.picker.scene)
 	_messages.say("Checking %s by playing it at random…" % scene.get_file())
-	_checking.begin(PackedStringArray(["check", scene, "--json"]) + _settings.scene_options())
+	_begin_check(_checking, scene)
 	_show()
+
+
+func _begin_check(job: Job, scene: String) -> void:
+	if not job.is_running():
+		var arguments := PackedStringArray(["check", ProjectSettings.globalize_path(scene)])
+		job.begin(arguments + PackedStringArray(["--json"]) + _settings.scene_options())
 
 
 func _newest_models(run: Run) -> Dictionary[String, String]:
@@ -213,6 +227,10 @@ func _on_found(command: PackedStringArray) -> void:
 func _on_training_logged(line: String) -> void:
 	if line.begins_with("Warning: "):
 		_messages.say(line.trim_prefix("Warning: "), "Warning")
+
+
+func _on_advised(findings: Dictionary) -> void:
+	_messages.show_advice(findings)
 
 
 func _on_finished(result: Dictionary) -> void:
