@@ -1,6 +1,7 @@
 """The errors that users are meant to read."""
 
 import difflib
+import importlib.util
 from collections.abc import Collection, Iterable
 
 
@@ -43,6 +44,15 @@ class DamagedError(GdgymError):
 
 class ClosedError(LinkError):
     """An `Engine` raises it only for a game that the editor started, whose Stop was pressed."""
+
+
+def require_extra(extra: str, what: str, *modules: str) -> None:
+    for module in modules:
+        if importlib.util.find_spec(module) is None:
+            raise GdgymError(
+                f'{what} needs the package {module}. Install gdgym again with its "{extra}" extra. '
+                f'In its folder, that is: pip install ".[{extra}]"'
+            )
 
 
 def refuse_near_miss(what: str, word: str, known: Collection[str]) -> None:

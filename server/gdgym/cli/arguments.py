@@ -45,7 +45,10 @@ def build_parser() -> argparse.ArgumentParser:
         "--init-from", type=values.path, metavar="RUN", help="begin with another run's weights"
     )
     train.add_argument("--host", metavar="ADDRESS", help="wait for Play there; needs GDGYM_TOKEN")
+    _add_ray_option(train)
     _add_scene_options(train)
+
+    _add_tune_options(command("tune", "search for the settings that train a game best"))
 
     export = command("export", "write a run's models again, from a checkpoint")
     export.add_argument("run", type=values.path, metavar="RUN", help="a run's folder, or a save")
@@ -93,6 +96,33 @@ def build_parser() -> argparse.ArgumentParser:
     add_bench_options(bench)
     _add_godot_option(bench)
     return parser
+
+
+def _add_tune_options(tune: argparse.ArgumentParser) -> None:
+    add = tune.add_argument
+    add("game", metavar="GAME", help=GAME_HELP)
+    add("--config", type=values.path, metavar="FILE", help="settings, and a [tune] table to vary")
+    add(
+        "--trials", type=values.between(int, 1, 10_000), default=20, metavar="N", help="in all (20)"
+    )
+    add("--steps", type=values.count, metavar="N", help="for each trial (default 500k)")
+    add("--seconds", type=float, metavar="S", help="for each trial")
+    add("--score", metavar="COUNTER", help="one of the scene's (default: the mean return)")
+    add("--minimize", action="store_true", help="a lower score is better")
+    add("--score-steps", type=values.count, default=20_000, metavar="N", help="default: 20,000")
+    add("--algo", type=str.lower, metavar="A", help="ppo (default) or a2c")
+    add("--engines", type=int, metavar="N", help="default: from the core count")
+    add("--device", metavar="D", help="the learner's: cpu (default), cuda or mps")
+    add("--out", type=values.path, metavar="DIR", help="default: a new folder in runs/")
+    add("--resume", action="store_true", help="go on with the search in --out")
+    _add_ray_option(tune)
+    _add_scene_options(tune)
+
+
+def _add_ray_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ray", metavar="ADDRESS", help="play on a Ray cluster: auto, HOST:PORT or local"
+    )
 
 
 def _add_scene_options(parser: argparse.ArgumentParser) -> None:

@@ -6,19 +6,15 @@ Modules are imported by the command that needs them, to keep the others quick.
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from gdgym.cli.editor import save_requested
 from gdgym.cli.mapf_commands import run_mapf
-from gdgym.cli.shared import Result, check_model
+from gdgym.cli.shared import Result, check_model, given_settings
+from gdgym.cli.tune_command import run_tune
 
 if TYPE_CHECKING:
     from gdgym.engine.game import Game
-
-
-def _settings(args: Namespace, *names: str) -> dict[str, Any]:
-    given = {name: getattr(args, name) for name in ("seed", "arenas", "timeout", *names)}
-    return {"params": dict(args.param)} | {k: v for k, v in given.items() if v is not None}
 
 
 def _models(args: Namespace) -> list[Path]:
@@ -37,7 +33,7 @@ def _train(args: Namespace) -> Result:
     from gdgym.runs.folder import BEST
     from gdgym.runs.train import train
 
-    settings = _settings(args, "algo", "steps", "seconds", "engines", "device", "port", "host")
+    settings = given_settings(args, "algo", "steps", "seconds", "engines", "device", "port", "host")
     with ProgressDisplay() as display:
         summary = train(
             args.game,
@@ -51,6 +47,7 @@ def _train(args: Namespace) -> Result:
             imported=args.editor,
             init_from=args.init_from,
             save_requested=save_requested,
+            ray=args.ray,
         )
     lines = [
         f"{'Stopped after' if summary.interrupted else 'Trained'} {summary.steps:,} steps in "
@@ -92,7 +89,7 @@ def _eval(args: Namespace) -> Result:
     from gdgym.runs.config_file import validate
     from gdgym.runs.evaluate import EvalConfig, evaluate
 
-    config = validate(EvalConfig, _settings(args, "steps", "in_engine"))
+    config = validate(EvalConfig, given_settings(args, "steps", "in_engine"))
     models = _models(args)
     score = evaluate(_game(args), models, config)
     mean = "none ended" if score.mean_return is None else f"mean return {score.mean_return:.2f}"
@@ -110,7 +107,7 @@ def _play(args: Namespace) -> Result:
     from gdgym.runs.config_file import validate
     from gdgym.runs.play import play
 
-    config = validate(SceneConfig, _settings(args))
+    config = validate(SceneConfig, given_settings(args))
     models, game = _models(args), _game(args)
     play(game, models, config, args.record, args.seconds, args.overlay, announce)
     return {}, f"Recorded {args.record}" if args.record else ""
@@ -121,7 +118,7 @@ def _check(args: Namespace) -> Result:
     from gdgym.runs.config import SceneConfig
     from gdgym.runs.config_file import validate
 
-    config = validate(SceneConfig, _settings(args))
+    config = validate(SceneConfig, given_settings(args))
     findings = check(_game(args), config)
     lines = []
     for spec in findings.behaviors:
@@ -166,6 +163,7 @@ def _engine(args: Namespace) -> Result:
 
 COMMANDS: dict[str, Callable[[Namespace], Result]] = {
     "train": _train,
+    "tune": run_tune,
     "export": _export,
     "eval": _eval,
     "play": _play,

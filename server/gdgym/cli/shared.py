@@ -1,5 +1,6 @@
 """What the commands have in common."""
 
+from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,11 @@ from gdgym.errors import GdgymError
 
 Result = tuple[dict[str, Any], str]
 """What to print with --json, and without."""
+
+
+def given_settings(args: Namespace, *names: str) -> dict[str, Any]:
+    given = {name: getattr(args, name) for name in ("seed", "arenas", "timeout", *names)}
+    return {"params": dict(args.param)} | {k: v for k, v in given.items() if v is not None}
 
 
 def check_model(path: Path) -> Path:

@@ -33,6 +33,8 @@ class Game:
     is_example: bool = False
     scene: str | None = None
     """Its res:// path, if one was named."""
+    project: Path | None = None
+    """None for an exported game."""
 
     def with_options(self, options: Sequence[str]) -> list[str]:
         return [*self.command, "--no-header", *options]
@@ -114,5 +116,6 @@ def _in_project(
         import_if_needed(engine, project)
     command = (str(engine), "--path", str(project), "--script", f"res://{BOOT_SCRIPT.as_posix()}")
     if scene is None:
-        return Game(name, command)
-    return Game(name, (*command, "--scene", f"res://{scene}"), scene=f"res://{scene}")
+        return Game(name, command, project=project)
+    path = f"res://{scene}"
+    return Game(name, (*command, "--scene", path), scene=path, project=project)

@@ -25,6 +25,7 @@ from gdgym.learn.settings import (
 )
 from gdgym.runs.quota import cpu_quota
 
+LIMITS = {"steps", "seconds"}
 DEFAULT_STEPS = 2_500_000
 MAX_DEFAULT_ENGINES = 8
 FREEZE_TIMEOUT = 20.0
@@ -188,9 +189,12 @@ class TrainConfig(SceneConfig, BehaviorConfig):
 
     @property
     def engine_count(self) -> int:
-        """One engine for each core, until the learner would need a core of its own."""
-        cores = core_count()
-        return self.engines or min(cores if cores <= 3 else cores - 1, MAX_DEFAULT_ENGINES)
+        return self.engines or min(engines_for(core_count()), MAX_DEFAULT_ENGINES)
+
+
+def engines_for(cores: int) -> int:
+    """One engine for each core, until the learner would need a core of its own."""
+    return cores if cores <= 3 else cores - 1
 
 
 def core_count() -> int:
@@ -204,6 +208,13 @@ def _changes_expert(settings: Mapping[str, Any], imitation: Mapping[str, Any]) -
         None,
         before.get("expert"),
     )
+
+
+def amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A new limit replaces both of the old ones."""
+    if changes.keys() & LIMITS:
+        base = {key: value for key, value in base.items() if key not in LIMITS}
+    return merge(base, changes)
 
 
 def merge(*layers: Mapping[str, Any]) -> dict[str, Any]:

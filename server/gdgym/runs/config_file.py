@@ -21,6 +21,8 @@ TABLES: dict[str, type[BaseModel]] = {
     "self_play": SelfPlaySettings,
     "curriculum": Lesson,
 }
+SEARCH_TABLE = "tune"
+"""Only `gdgym tune` reads it."""
 UNION_TAGS = {"one", "list", "range"}
 
 

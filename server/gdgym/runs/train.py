@@ -4,23 +4,26 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gdgym.bridge.listener import LOOPBACK
 from gdgym.engine.bundled import MODELS
-from gdgym.engine.game import prepare_game
+from gdgym.engine.game import Game, prepare_game
 from gdgym.errors import GdgymError, suggest
 from gdgym.learn.expert import Experts, LabelExpert
 from gdgym.runs.checkpoint import Checkpoint
-from gdgym.runs.config import TrainConfig, merge
-from gdgym.runs.config_file import read_toml, validate
+from gdgym.runs.cluster.connection import connected
+from gdgym.runs.config import TrainConfig, amended, merge
+from gdgym.runs.config_file import SEARCH_TABLE, read_toml, validate
 from gdgym.runs.engines import start_engines
 from gdgym.runs.folder import TENSORBOARD, claim_folder, latest_folder
 from gdgym.runs.history import load_latest
 from gdgym.runs.summary import Progress, Summary
 
+if TYPE_CHECKING:
+    from gdgym.runs.crew import Crew
+
 EDITOR_RUN_NAME = "editor"
-LIMITS = {"steps", "seconds"}
 
 
 def train(
@@ -35,20 +38,25 @@ def train(
     imported: bool = False,
     init_from: Path | None = None,
     save_requested: threading.Event | None = None,
+    ray: str | None = None,
 ) -> Summary:
     """Trains `game`, or with None whichever game the editor plays next.
 
     `settings` has the keys of a config file, and amends it. With no file, an example has its own,
     and a resumed run keeps what it had. `experts` are those that [imitation] may name,
     beside "label". Setting `save_requested` has the run saved after the update under way.
-    `init_from` is a run or checkpoint whose weights a new run begins with.
+    `init_from` is a run or checkpoint whose weights a new run begins with. With `ray`, an address,
+    the engines run on that cluster.
     """
     if config_file:
-        settings = _amended(read_toml(config_file), settings)
+        settings = amended(read_toml(config_file), settings)
+        settings.pop(SEARCH_TABLE, None)
+    if ray is not None and not (ray and game):
+        raise GdgymError("--ray needs an address, and a GAME to send to the cluster's nodes.")
     validate(TrainConfig, settings)  # Before the wait for Godot.
     prepared = prepare_game(game, godot, imported) if game else None
     if prepared and prepared.is_example and not (config_file or resume):
-        settings = _amended(read_toml(MODELS / prepared.name / "config.toml"), settings)
+        settings = amended(read_toml(MODELS / prepared.name / "config.toml"), settings)
     config = validate(TrainConfig, settings)
     name = prepared.name if prepared else EDITOR_RUN_NAME
     if prepared and config.host != LOOPBACK:
@@ -69,28 +77,40 @@ def train(
             if imitation.expert not in known:
                 hint = suggest(imitation.expert, known)
                 raise GdgymError(f'There is no expert "{imitation.expert}". {hint}')
-        lesson, steps = (start.state.lesson, start.state.steps) if start else (0, 0)
-        engines = running.enter_context(start_engines(prepared, config, lesson, steps))
+        stage = (start.state.lesson, start.state.steps) if start else (0, 0)
+        crew = _start_crew(running, prepared, config, known, stage, godot, ray)
 
-        # Only now, so that torch loads while the engines start.
-        from gdgym.runs.crew import LocalCrew
         from gdgym.runs.policies import use_one_core
         from gdgym.runs.recorder import Recorder
         from gdgym.runs.run import Run
         from gdgym.runs.trainer import Trainer
 
         use_one_core()
-        crew = LocalCrew(engines, config, known, lesson)
         run = Run(config, folder / TENSORBOARD, start, *crew.survey(), origin)
         recorder = Recorder(run, crew, folder, (prepared and prepared.scene) or name)
         return Trainer(run, crew, recorder, save_requested or threading.Event()).run(report)
 
 
-def _amended(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A new limit replaces both of the old ones."""
-    if changes.keys() & LIMITS:
-        base = {key: value for key, value in base.items() if key not in LIMITS}
-    return merge(base, changes)
+def _start_crew(
+    running: ExitStack,
+    game: Game | None,
+    config: TrainConfig,
+    experts: Experts,
+    stage: tuple[int, int],
+    godot: Path | None,
+    ray: str | None,
+) -> "Crew":
+    """`stage` is the run's lesson and steps. The engines end with `running`."""
+    if ray and game:
+        running.enter_context(connected(ray))
+        from gdgym.runs.cluster.crew import ray_crew
+
+        return running.enter_context(ray_crew(game, godot, config, experts, stage))
+    engines = running.enter_context(start_engines(game, config, *stage))
+    # Only now, so that torch loads while the engines start.
+    from gdgym.runs.crew import LocalCrew
+
+    return LocalCrew(engines, config, experts, stage[0])
 
 
 def _with_networks_of(origin: Checkpoint, settings: Mapping[str, Any]) -> TrainConfig:
@@ -117,7 +137,7 @@ def _require_same_networks(source: Checkpoint, config: TrainConfig, option: str)
 
 def _resumed_config(start: Checkpoint, settings: Mapping[str, Any]) -> TrainConfig:
     state = start.state
-    config = validate(TrainConfig, _amended(state.config, settings))
+    config = validate(TrainConfig, amended(state.config, settings))
     _require_same_networks(start, config, "--resume")
     steps_left = config.step_limit is None or config.step_limit > state.steps
     used = (
