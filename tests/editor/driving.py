@@ -55,6 +55,7 @@ class Editor:
         self._log = home / "editor.log"
         self.environment = os.environ | {
             "GDGYM_PYTHON": sys.executable,
+            "MESA_SHADER_CACHE_DISABLE": "true",
             **{f"XDG_{kind}_HOME": str(home / kind) for kind in ("CONFIG", "DATA", "CACHE")},
         }
         self._write_settings(SETTINGS | (settings or {}))
