@@ -3,10 +3,11 @@
 ARG BASE=debian:forky-slim
 FROM $BASE
 
-# "cpu" takes Debian's torch. "cuda" leaves it to pip, since PyPI's build brings CUDA with it.
+# "cpu" takes Debian's torch, which is several times slower without OpenBLAS.
+# "cuda" leaves it to pip, since PyPI's build brings CUDA with it.
 ARG TORCH=cpu
 RUN case "$TORCH" in \
-        cpu) torch=python3-torch ;; \
+        cpu) torch="python3-torch libopenblas0-openmp" ;; \
         cuda) torch= ;; \
         *) echo "TORCH must be cpu or cuda, not $TORCH." >&2; exit 1 ;; \
     esac \
@@ -24,9 +25,10 @@ RUN python3 -m venv --system-site-packages /opt/gdgym \
  && python -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \
         < /usr/share/gdgym/pyproject.toml \
   | pip install --no-cache-dir -r /dev/stdin
-RUN --mount=type=bind,target=/source \
-    pip install --no-cache-dir --no-deps /source \
- && install -m 644 /source/docker/entrypoint.py /usr/share/gdgym/ \
+# Not a bind mount, whose changes buildah's cache would miss.
+COPY . /usr/src/gdgym
+RUN pip install --no-cache-dir --no-deps /usr/src/gdgym \
+ && install -m 644 /usr/src/gdgym/docker/entrypoint.py /usr/share/gdgym/ \
  && install -d -m 1777 /tmp/.X11-unix
 
 # Any uid may run it, so nothing may depend on /etc/passwd: torch asks for the user's name.

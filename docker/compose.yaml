@@ -2,13 +2,12 @@
 name: gdgym
 
 x-gdgym: &gdgym
-  image: gdgym:${GDGYM_TORCH:-cpu}
   build:
     context: ..
     dockerfile: docker/Dockerfile
     args:
       TORCH: ${GDGYM_TORCH:-cpu}
-  pull_policy: build # An image of this name in a registry is a stranger's.
+  pull_policy: build # At each start, so that it follows the checkout and GDGYM_TORCH.
   user: ${GDGYM_USER:-1000:1000}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
