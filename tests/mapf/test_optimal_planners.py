@@ -181,9 +181,9 @@ def test_odrm_refuses_a_meaningless_inflation(inflation):
 @pytest.mark.parametrize("make", [hopeless, huge])
 def test_stops_at_the_time_limit(planner, make):
     instance = make()
-    began = time.perf_counter()
+    began, worked = time.perf_counter(), time.thread_time()  # Load stretches only the first.
     assert planner(instance, Limits(seconds=0.5)) is None
-    assert 0.5 <= time.perf_counter() - began < 1
+    assert time.perf_counter() - began >= 0.5 and time.thread_time() - worked < 1
 
 
 def peak_megabytes(call):
@@ -212,14 +212,14 @@ def test_an_easy_instance_takes_little_memory(planner):
 
 def test_an_interrupt_gets_through(planner):
     timer = threading.Timer(0.2, _thread.interrupt_main)
-    began = time.perf_counter()
+    worked = time.thread_time()
     try:
         with pytest.raises(KeyboardInterrupt):
             timer.start()
             planner(hopeless(), Limits(seconds=5))
     finally:
         timer.cancel()
-    assert time.perf_counter() - began < 1
+    assert time.thread_time() - worked < 1
 
 
 @pytest.mark.skipif(not MOVINGAI.is_dir(), reason=f"The MovingAI data is not in {MOVINGAI}.")

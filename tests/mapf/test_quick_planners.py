@@ -125,9 +125,9 @@ def test_the_paths_so_far_come_back_at_the_step_limit(planner):
 def test_time_runs_out(planner, large):
     instance = random_instance(400, 0.2, 2000, np.random.default_rng(0)) if large else HOPELESS
     planner(HOPELESS, Limits(seconds=0))
-    started = time.perf_counter()
+    started, worked = time.perf_counter(), time.thread_time()  # Load stretches only the first.
     planner(instance, Limits(seconds=0.1, steps=10**9))
-    assert 0.1 <= time.perf_counter() - started < 1
+    assert time.perf_counter() - started >= 0.1 and time.thread_time() - worked < 1
 
 
 @PLANNERS

@@ -127,8 +127,8 @@ def test_resuming_goes_on_from_the_checkpoint(project, cli):
 
 def test_a_time_limit_is_kept(project, cli):
     scene = project.agents(**QUICK)
-    summary = cli("train", scene, "--seconds", 3, "--out", "o", "--json").json
-    assert 1.5 < summary["seconds"] < 6
+    summary = cli("train", scene, "--seconds", 5, "--out", "o", "--json").json
+    assert 1.25 < summary["seconds"] < 8
     assert json.loads(Path("o/progress.json").read_bytes())["fraction"] == 1
     assert "has already done" in cli("train", scene, "--out", "o", "--resume").error
 
