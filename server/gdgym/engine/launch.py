@@ -1,6 +1,6 @@
 """The settings that a game is started with. docs/protocol.md lists them."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 class Launch(TypedDict, total=False):
@@ -17,3 +17,12 @@ class Launch(TypedDict, total=False):
     unthrottle: bool
     overlay: bool
     folder: str
+
+
+def for_the_game(value: object) -> Any:
+    """A parameter's values travel as text, spelled as GDScript reads them. A range is a dict."""
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, list | tuple):
+        return [for_the_game(item) for item in value]
+    return str(value).lower() if isinstance(value, bool) else str(value)

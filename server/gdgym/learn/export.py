@@ -20,6 +20,7 @@ from gdgym.learn.model_file import METADATA_KEY, ModelCard, ModelFile, input_nam
 from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Policy
 from gdgym.learn.trunk import Skipped
+from gdgym.spec import BehaviorSpec
 
 CHECK_ROWS = 64
 TOLERANCE = 1e-4
@@ -43,14 +44,14 @@ def _write_graph(policy: Policy) -> Graph:
     noise = graph.input("noise", [spec.noise_width])
     mask = graph.input("mask", [spec.mask_width]) if spec.mask_width else ""
 
-    value = _write_layers(graph, policy.trunk, _write_encoder(graph, policy, observations))
+    value = write_layers(graph, policy.trunk, _write_encoder(graph, policy, observations))
     next_state = ""
     if policy.memory:
         state = graph.input("memory", [policy.state_size])
         write = _write_lstm if isinstance(policy.memory, nn.LSTM) else _write_gru
         remembered, next_state = write(graph, policy.memory, value, state)
         value = remembered if policy.network.shared else graph.join([value, remembered])
-    value = _write_layers(graph, [*policy.layers.policy_net, policy.action_head], value)
+    value = write_layers(graph, [*policy.layers.policy_net, policy.action_head], value)
 
     graph.output("action", _write_choice(graph, policy, value, noise, mask), spec.action_width)
     graph.output("distribution", value, spec.noise_width)
@@ -71,14 +72,14 @@ def _write_encoder(graph: Graph, policy: Policy, observations: list[str]) -> str
         value = graph.apply("Sub", graph.join(flat), encoder.normalizer.mean)
         value = graph.apply("Mul", value, encoder.normalizer.scale)
         value = graph.apply("Clip", value, -OBSERVATION_LIMIT, OBSERVATION_LIMIT)
-        parts.append(_write_layers(graph, encoder.plain, value))
+        parts.append(write_layers(graph, encoder.plain, value))
     for index, layers in zip(encoder.image_indices, encoder.images, strict=True):
         pixels = graph.apply("Mul", observations[index], PIXEL_SCALE)
-        parts.append(_write_layers(graph, layers.children(), pixels))
+        parts.append(write_layers(graph, layers.children(), pixels))
     return graph.join(parts)
 
 
-def _write_layers(graph: Graph, layers: Iterable[nn.Module], value: str) -> str:
+def write_layers(graph: Graph, layers: Iterable[nn.Module], value: str) -> str:
     for layer in layers:
         if isinstance(layer, nn.Linear):
             value = graph.dense(value, layer.weight, layer.bias)
@@ -89,7 +90,7 @@ def _write_layers(graph: Graph, layers: Iterable[nn.Module], value: str) -> str:
             sides = [layer.kernel_size] * 2
             value = graph.apply("MaxPool", value, kernel_shape=sides, strides=sides)
         elif isinstance(layer, Skipped):
-            value = graph.apply("Add", value, _write_layers(graph, layer.layers, value))
+            value = graph.apply("Add", value, write_layers(graph, layer.layers, value))
         else:
             value = graph.apply(PLAIN_OPERATORS[type(layer)], value)
     return value
@@ -134,22 +135,33 @@ def _write_choice(graph: Graph, policy: Policy, outputs: str, noise: str, mask: 
         own = graph.columns(outputs, place.output, spec.noise_width)
         own_noise = graph.columns(noise, place.output, spec.noise_width)
         if place.is_discrete:
-            forbidden = graph.apply("Sub", graph.columns(mask, place.own, spec.mask_width), 1.0)
-            logits = graph.apply("Add", own, graph.apply("Mul", forbidden, MASK_PENALTY))
-            best = graph.apply("ArgMax", graph.apply("Add", logits, own_noise), axis=1, keepdims=1)
-            parts.append(graph.apply("Cast", best, to=TensorProto.FLOAT))
+            own_mask = graph.columns(mask, place.own, spec.mask_width)
+            parts.append(write_masked_choice(graph, own, own_noise, own_mask))
         else:
             spread = graph.apply("Mul", own_noise, policy.distribution.log_std[place.own].exp())
             parts.append(graph.apply("Clip", graph.apply("Add", own, spread), -1.0, 1.0))
     return graph.join(parts)
 
 
-def _check(policy: Policy, model: ModelFile) -> None:
-    spec, random = policy.spec, np.random.default_rng(0)
+def write_masked_choice(graph: Graph, logits: str, noise: str, mask: str) -> str:
+    logits = graph.apply(
+        "Add", logits, graph.apply("Mul", graph.apply("Sub", mask, 1.0), MASK_PENALTY)
+    )
+    best = graph.apply("ArgMax", graph.apply("Add", logits, noise), axis=1, keepdims=1)
+    return graph.apply("Cast", best, to=TensorProto.FLOAT)
+
+
+def random_masks(spec: BehaviorSpec, random: np.random.Generator) -> np.ndarray:
     masks = (random.random((CHECK_ROWS, spec.mask_width)) < 0.7).astype(np.uint8)
-    for place in policy.distribution.places:
+    for place in spec.places:
         if place.is_discrete:
             masks[:, place.own.start] |= ~masks[:, place.own].any(axis=1)
+    return masks
+
+
+def _check(policy: Policy, model: ModelFile) -> None:
+    spec, random = policy.spec, np.random.default_rng(0)
+    masks = random_masks(spec, random)
     inputs = (
         _typical_observations(policy, random),
         masks,

@@ -14,7 +14,7 @@ from pydantic import (
 
 from gdgym.bridge.listener import LOOPBACK
 from gdgym.engine.engine import DEFAULT_TIMEOUT
-from gdgym.engine.launch import Launch
+from gdgym.engine.launch import Launch, for_the_game
 from gdgym.errors import GdgymError
 from gdgym.learn.settings import (
     Algorithm,
@@ -64,15 +64,6 @@ Params = dict[
 ]
 
 
-def _for_the_game(value: Scalar | list[Scalar] | Range) -> Any:
-    """Values travel as text, spelled as GDScript reads them."""
-    if isinstance(value, Range):
-        return value.model_dump()
-    if isinstance(value, list):
-        return [_for_the_game(item) for item in value]
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 class Lesson(Settings):
     """It ends when either of its conditions is met."""
 
@@ -104,7 +95,10 @@ class SceneConfig(Settings):
     params: Params = Field(default_factory=dict)
 
     def launch(self) -> Launch:
-        params = {name: _for_the_game(value) for name, value in self.params.items()}
+        params = {
+            name: for_the_game(value.model_dump() if isinstance(value, Range) else value)
+            for name, value in self.params.items()
+        }
         settings: Launch = {"seed": self.seed, "params": params}
         if self.arenas:
             settings["arenas"] = self.arenas
