@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from gdgym.bridge.channel import Channel
 from gdgym.bridge.frames import Floats, Frame, decode_frame
+from gdgym.bridge.godot_rl.connection import parse_json
 from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
 from gdgym.errors import LinkError, SceneError, scene_error
@@ -47,6 +48,17 @@ class _Failure(BaseModel):
     message: str
 
 
+def greet(channel: Channel) -> Hello | dict[str, Any]:
+    """Opens as godot-rl's server does. One of its games answers with its `env_info`."""
+    handshake = {"type": "handshake", "major_version": "0", "minor_version": "7"}
+    channel.send(json.dumps(handshake | {"gdgym": PROTOCOL}).encode())
+    channel.send(json.dumps({"type": "env_info"}).encode())
+    answer = channel.receive(MAX_HELLO_BYTES)
+    if answer.startswith(b"{"):
+        return parse_json(answer, "env_info")
+    return _parse(Hello, _body(answer, Kind.HELLO))
+
+
 class Connection:
     """Each frame received must be answered, by `send_actions` or by `reset`."""
 
@@ -55,13 +67,6 @@ class Connection:
         self.specs: list[BehaviorSpec] = []
         self.messages: list[Message] = []
         """Those that came with the latest frame."""
-
-    def greet(self) -> Hello:
-        """Opens as godot-rl's server does, so that either kind of game can answer."""
-        handshake = {"type": "handshake", "major_version": "0", "minor_version": "7"}
-        self.channel.send(json.dumps(handshake | {"gdgym": PROTOCOL}).encode())
-        self.channel.send(json.dumps({"type": "env_info"}).encode())
-        return _parse(Hello, _body(self.channel.receive(MAX_HELLO_BYTES), Kind.HELLO))
 
     def receive_frame(self) -> Frame:
         self.messages = []
@@ -89,6 +94,10 @@ class Connection:
     def reset(self, settings: Mapping[str, Any]) -> None:
         """Has the game load its scene again, with these launch settings changed."""
         self._send(Kind.RESET, json.dumps(settings).encode())
+
+    def close(self) -> None:
+        """The game then quits."""
+        self.channel.close()
 
     def _send(self, kind: Kind, body: bytes = b"") -> None:
         self.channel.send(_KIND.pack(kind) + body)

@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any
 
 from gdgym.bridge.channel import Channel
-from gdgym.bridge.connection import PROTOCOL, Connection, Hello
+from gdgym.bridge.connection import PROTOCOL, Connection, Hello, greet
+from gdgym.bridge.godot_rl.connection import GodotRlConnection
 from gdgym.errors import GdgymError, LinkError
 
 LOOPBACK = "127.0.0.1"
@@ -19,6 +20,8 @@ HELLO_SECONDS = 5.0
 MAX_GREETINGS = 64
 """Callers that have yet to say who they are. Past this, the oldest is dropped."""
 POLL_SECONDS = 0.005
+
+Link = Connection | GodotRlConnection
 
 
 class Listener:
@@ -40,10 +43,12 @@ class Listener:
         self.token = token or secrets.token_hex(16)
         self.offer: Mapping[str, Any] = {}
         """The launch settings, for an editor that asks before it starts the game."""
+        self.expects_godot_rl = False
+        """Such a game can present no token, so even then it is served only on loopback."""
         self._callers: deque[Channel] = deque()
-        self._arrived: queue.SimpleQueue[tuple[Connection, Hello]] = queue.SimpleQueue()
+        self._arrived: queue.SimpleQueue[tuple[Link, int]] = queue.SimpleQueue()
 
-    def accept(self, wait: float) -> Connection | None:
+    def accept(self, wait: float) -> Link | None:
         """Returns None if the game did not come within `wait` seconds."""
         deadline = time.monotonic() + wait
         while self._arrived.empty():
@@ -55,11 +60,11 @@ class Listener:
                 pass
             except OSError:  # The caller left at once, or another thread has closed the port.
                 time.sleep(POLL_SECONDS)
-        connection, hello = self._arrived.get()
-        if hello.protocol != PROTOCOL:
-            connection.channel.close()
+        connection, protocol = self._arrived.get()
+        if protocol != PROTOCOL:
+            connection.close()
             raise GdgymError(
-                f"The game's addon speaks protocol {hello.protocol}, and this gdgym speaks "
+                f"The game's addon speaks protocol {protocol}, and this gdgym speaks "
                 f"{PROTOCOL}. Run `gdgym init` on the project, and export again if it is exported."
             )
         return connection
@@ -69,7 +74,7 @@ class Listener:
         for channel in self._callers.copy():
             channel.close()
         while not self._arrived.empty():
-            self._arrived.get()[0].channel.close()
+            self._arrived.get()[0].close()
 
     def _admit(self, channel: Channel) -> None:
         """Each is greeted on a thread of its own, so that a silent one holds nobody up."""
@@ -80,14 +85,17 @@ class Listener:
         threading.Thread(target=self._greet, args=[channel], daemon=True).start()
 
     def _greet(self, channel: Channel) -> None:
-        connection, game = Connection(channel), None
+        game: tuple[Link, int] | None = None
         with suppress(LinkError):
-            hello = connection.greet()
-            if secrets.compare_digest(hello.token.encode(), self.token.encode()):
+            hello = greet(channel)
+            if not isinstance(hello, Hello):
+                if self.expects_godot_rl and self.host == LOOPBACK:
+                    game = GodotRlConnection(channel, hello), PROTOCOL
+            elif secrets.compare_digest(hello.token.encode(), self.token.encode()):
                 if hello.asking:
-                    connection.send_settings(self.offer)
+                    Connection(channel).send_settings(self.offer)
                 else:
-                    game = connection, hello
+                    game = Connection(channel), hello.protocol
         with suppress(ValueError):  # It was dropped.
             self._callers.remove(channel)
         if game:

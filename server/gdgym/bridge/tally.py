@@ -18,3 +18,5 @@ class Tally(BaseModel):
     """The behaviours that have a trainable agent with neither a model nor a server."""
     methods: dict[str, list[str]]
     """What each behaviour's script defines."""
+    godot_rl: bool = False
+    """Whether the game uses godot-rl's addon, and not ours."""

@@ -5,19 +5,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Self
 
-from gdgym.bridge.connection import Connection
 from gdgym.bridge.frames import Floats, Frame
-from gdgym.bridge.listener import LOOPBACK
+from gdgym.bridge.godot_rl.connection import GodotRlConnection
+from gdgym.bridge.listener import LOOPBACK, Link
 from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
-from gdgym.engine import waiting
+from gdgym.engine import godot_rl, waiting
 from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.process import QUIT_SECONDS, GameProcess
-from gdgym.errors import LinkError, NeedsDisplayError, SceneError, SilenceError, scene_error
+from gdgym.engine.progress import announce
+from gdgym.engine.spelling import restore_names
+from gdgym.errors import (
+    GdgymError,
+    LinkError,
+    NeedsDisplayError,
+    SceneError,
+    SilenceError,
+    scene_error,
+)
 
 DEFAULT_TIMEOUT = 60.0
 POLL_SECONDS = 0.1
+NOT_CONNECTED = (
+    "It connects when its first RLAgent enters the scene: does it have one, and the gdgym addon?"
+)
 
 
 class Engine:
@@ -41,8 +53,10 @@ class Engine:
         self._timeout = timeout
         self._freeze_timeout = freeze_timeout or timeout
         self._listener = waiting.listen(port, host)
+        # One of godot-rl's games can find a waiting server only by a port that is known.
+        self._listener.expects_godot_rl = game.godot_rl if game else bool(port)
         self._settings: Launch = {**settings}
-        self._connection: Connection | None = None
+        self._connection: Link | None = None
         self._frame: Frame | None = None
         self._process: GameProcess | None = None
         self._game = game
@@ -72,12 +86,12 @@ class Engine:
                     self._has_begun = True
             except NeedsDisplayError as error:
                 if self._has_begun or self._rendering or not self._game:
-                    raise SceneError(
-                        f"{error} Have a camera in the scene from its start."
-                    ) from error
-                self._stop()
+                    advice = (
+                        "" if self._is_godot_rl else " Have a camera in the scene from its start."
+                    )
+                    raise SceneError(f"{error}{advice}") from error
                 self._rendering = True
-                self._start()
+                self._start_again()
         return self._frame
 
     def act(self, actions: Sequence[Floats]) -> None:
@@ -97,10 +111,15 @@ class Engine:
             connection.send_message(message)
 
     def reset(self, changes: Launch) -> None:
-        """Starts the scene afresh. Equal seeds give equal runs."""
+        """Starts the scene afresh. Equal seeds give equal runs.
+
+        One of godot-rl's games reads its settings only as it starts, so a change starts it again.
+        """
         with self._asking(self._timeout) as connection:
             self._settings |= changes
             connection.reset(changes)
+        if self._is_godot_rl and self._game and changes.keys() & {"seed", "params"}:
+            self._start_again()
         self._frame = None
 
     def tally(self) -> Tally:
@@ -114,9 +133,26 @@ class Engine:
         """The latest lines that the game printed."""
         return self._process.output() if self._process else []
 
+    @property
+    def script_error(self) -> str | None:
+        """The first, if there has been one. Only godot-rl's games play on after it."""
+        return self._process.error if self._process else None
+
+    def has_quit(self) -> bool:
+        """Whether the game has ended in good order, as when its window is closed."""
+        return self._process is not None and self._process.wait(0) == 0
+
     def close(self) -> None:
         self._listener.close()
         self._stop()
+
+    @property
+    def _is_godot_rl(self) -> bool:
+        return isinstance(self._connection, GodotRlConnection)
+
+    def _start_again(self) -> None:
+        self._stop()
+        self._start()
 
     def _start(self) -> None:
         if self._game:
@@ -126,14 +162,14 @@ class Engine:
 
     def _stop(self) -> None:
         if self._connection:
-            self._connection.channel.close()
+            self._connection.close()
             self._connection = None
         if self._process and self._frame is not None:
             self._process.wait(QUIT_SECONDS)  # It is listening, so it will quit in good order.
         self._running.close()
 
     @contextmanager
-    def _asking(self, patience: float) -> Iterator[Connection]:
+    def _asking(self, patience: float) -> Iterator[Link]:
         self.frame()
         if self._connection is None:
             raise LinkError("The engine has been closed.")
@@ -142,19 +178,25 @@ class Engine:
             yield self._connection
 
     @contextmanager
-    def _listening(self) -> Iterator[Connection]:
+    def _listening(self) -> Iterator[Link]:
         if self._process is None:
-            self._connection = self._connection or waiting.await_play(
-                self._listener, self._settings
+            yield self._connection or self._adopt(
+                waiting.await_play(self._listener, self._settings)
             )
-            yield self._connection
             return
         try:
-            connection = self._connection = self._connection or self._await_game(self._process)
+            connection = self._connection or self._adopt(self._await_game(self._process))
             # From when it was asked, so that engines which freeze together are found together.
             left = self._asked_at + self._patience - time.monotonic()
             connection.channel.set_timeout(max(left, min(QUIT_SECONDS, self._patience)))
             yield connection
+        except NeedsDisplayError:
+            if self._rendering:
+                self._mention_script_error()
+            raise
+        except SceneError:
+            self._mention_script_error()
+            raise
         except SilenceError as error:
             raise LinkError(
                 f"The game did not answer for {self._patience:.0f} s. Look for an endless loop in "
@@ -162,19 +204,39 @@ class Engine:
             ) from error
         except LinkError as error:
             raise LinkError(f"{error}{self._process.describe_exit()}") from error
+        self._mention_script_error()
 
-    def _await_game(self, process: GameProcess) -> Connection:
+    def _adopt(self, connection: Link) -> Link:
+        self._connection = connection
+        if isinstance(connection, GodotRlConnection):
+            if not self._game and (self._settings.get("params") or "arenas" in self._settings):
+                raise GdgymError(
+                    "--param and --arenas cannot reach a game that uses godot-rl's addon once it "
+                    "is running. Leave them out."
+                )
+            output = self.output if self._game else None
+            connection.start(restore_names(connection.env_info, output))
+        return connection
+
+    def _mention_script_error(self) -> None:
+        """Games made for godot-rl have always trained on after one, so it is only a warning."""
+        game, error = self._game, self.script_error
+        if error and game and game.godot_rl and error not in game.warned:
+            game.warned.add(error)
+            announce(f"Warning: the game has a script error: {error}")
+
+    def _await_game(self, process: GameProcess) -> Link:
+        theirs = self._listener.expects_godot_rl
         deadline = time.monotonic() + self._timeout
         while (connection := self._listener.accept(POLL_SECONDS)) is None:
             ended = process.wait(0) is not None
-            if process.error:
+            self._mention_script_error()
+            if process.error and not theirs:
                 raise scene_error(process.error)
             if ended:
                 raise LinkError("The game ended before it connected.")
             if time.monotonic() > deadline:
-                raise LinkError(
-                    f"The game did not connect within {self._timeout:.0f} s. It connects when its "
-                    "first RLAgent enters the scene: does it have one, and the gdgym addon?"
-                )
+                advice = godot_rl.NOT_CONNECTED if theirs else NOT_CONNECTED
+                raise LinkError(f"The game did not connect within {self._timeout:.0f} s. {advice}")
         self._asked_at, self._patience = time.monotonic(), self._timeout
         return connection

@@ -5,10 +5,10 @@ import plistlib
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from gdgym.engine import bundled
+from gdgym.engine import bundled, godot_rl
 from gdgym.engine.display import VIRTUAL_OPTIONS, has_display, virtual_display
 from gdgym.engine.find import find_godot
 from gdgym.engine.importing import import_if_needed
@@ -19,8 +19,9 @@ from gdgym.errors import GdgymError, suggest
 
 BOOT_SCRIPT = bundled.ADDON / "drivers/boot.gd"
 # With a fixed frame time Godot drops the clock, and runs as fast as it can.
-UNTHROTTLED = ("--disable-render-loop", "--fixed-fps", "60")
-HEADLESS = ("--headless", *UNTHROTTLED)
+UNTHROTTLED = ("--fixed-fps", "60")
+UNDRAWN = "--disable-render-loop"
+HEADLESS = ("--headless", UNDRAWN, *UNTHROTTLED)
 RENDERING = ("--audio-driver", "Dummy", "--disable-vsync", "--windowed", *UNTHROTTLED)
 
 
@@ -35,6 +36,12 @@ class Game:
     """Its res:// path, if one was named."""
     project: Path | None = None
     """None for an exported game."""
+    godot_rl: bool = False
+    """Whether it uses godot-rl's addon, and not ours."""
+    shown_with: tuple[str, ...] | None = None
+    """Godot's options for a window that someone watches, in place of those for full speed."""
+    warned: set[str] = field(default_factory=set, compare=False)
+    """What the user has been told, so that not every engine says it."""
 
     def with_options(self, options: Sequence[str]) -> list[str]:
         return [*self.command, "--no-header", *options]
@@ -43,7 +50,7 @@ class Game:
     def running(self, settings: Launch, rendering: bool) -> Iterator[GameProcess]:
         """Runs at full speed: headless, or else with a window for its cameras' sake."""
         with ExitStack() as stack:
-            options, variables = [*(RENDERING if rendering else HEADLESS)], {}
+            options, variables = self._options(settings, rendering), {}
             if rendering and not has_display():
                 variables["DISPLAY"] = stack.enter_context(virtual_display())
                 options += VIRTUAL_OPTIONS
@@ -55,6 +62,15 @@ class Game:
             yield stack.enter_context(
                 GameProcess(command, settings, variables=variables, log_file=log_file)
             )
+
+    def _options(self, settings: Launch, rendering: bool) -> list[str]:
+        flags = godot_rl.flags(settings) if self.godot_rl else []
+        if self.shown_with is not None:
+            return [*self.shown_with, *flags]
+        if not rendering:
+            return [*HEADLESS, *flags]
+        # Our cameras draw when they are read. godot-rl's wait for the engine to.
+        return [*RENDERING, *(flags if self.godot_rl else [UNDRAWN])]
 
 
 def _remove_if_possible(path: str) -> None:
@@ -90,13 +106,13 @@ def prepare_game(game: str, godot: Path | None = None, imported: bool = False) -
         )
     if path.suffix == ".app":
         info = plistlib.loads((path / "Contents/Info.plist").read_bytes())
-        return Game(path.stem, (str(path / "Contents/MacOS" / info["CFBundleExecutable"]),))
+        return _exported(path.stem, path / "Contents/MacOS" / info["CFBundleExecutable"])
     if path.suffix.lower() in {".gd", ".onnx", ".toml", ".tres", ".pck", ".zip"}:
         raise GdgymError(
             f"{path} is not a game. Name a project's folder, a .tscn file or an executable."
         )
     if path.is_file():
-        return Game(path.stem, (str(path),))
+        return _exported(path.stem, path)
     if not (path / "project.godot").exists():
         raise GdgymError(
             f"{path} has no project.godot. Name the project's folder, or a scene in it."
@@ -106,16 +122,22 @@ def prepare_game(game: str, godot: Path | None = None, imported: bool = False) -
     return _in_project(path.name, path, None, godot, imported)
 
 
+def _exported(name: str, program: Path) -> Game:
+    return Game(name, (str(program),), godot_rl=godot_rl.is_godot_rl_export(program))
+
+
 def _in_project(
     name: str, project: Path, scene: str | None, godot: Path | None, imported: bool
 ) -> Game:
-    if not (project / BOOT_SCRIPT).exists():
+    theirs = godot_rl.is_godot_rl_project(project, scene)
+    if not theirs and not (project / BOOT_SCRIPT).exists():
         raise GdgymError(f'{project} does not have the gdgym addon. Run: gdgym init "{project}"')
     engine = find_godot(godot)
     if not imported:
-        import_if_needed(engine, project)
-    command = (str(engine), "--path", str(project), "--script", f"res://{BOOT_SCRIPT.as_posix()}")
-    if scene is None:
-        return Game(name, command, project=project)
-    path = f"res://{scene}"
-    return Game(name, (*command, "--scene", path), scene=path, project=project)
+        project = import_if_needed(engine, project)
+    command = [str(engine), "--path", str(project)]
+    if not theirs:
+        command += ["--script", f"res://{BOOT_SCRIPT.as_posix()}"]
+    if path := scene and f"res://{scene}":
+        command += ["--scene", path]
+    return Game(name, tuple(command), scene=path, project=project, godot_rl=theirs)

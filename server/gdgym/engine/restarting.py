@@ -52,6 +52,12 @@ class RestartingEngine(Engine):
             self._closed = True
             super().close()
 
+    def _start_again(self) -> None:
+        with self._changing:
+            if self._closed:
+                raise LinkError("The engine has been closed.")
+            super()._start_again()
+
     def _persist(self, ask: Callable[[], Answer]) -> Answer:
         while True:
             try:

@@ -7,8 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from gdgym.bridge.connection import Connection
-from gdgym.bridge.listener import LOOPBACK, Listener
+from gdgym.bridge.listener import LOOPBACK, Link, Listener
 from gdgym.engine.launch import Launch
 from gdgym.engine.progress import announce
 from gdgym.errors import GdgymError
@@ -31,7 +30,7 @@ def listen(port: int, host: str) -> Listener:
     return Listener(port, host, token)
 
 
-def await_play(listener: Listener, settings: Launch) -> Connection:
+def await_play(listener: Listener, settings: Launch) -> Link:
     """An editor on this machine finds the server by a file, and one elsewhere by its settings."""
     listener.offer = offer = settings | Launch(unthrottle=True)
     local = offer | Launch(port=listener.port, token=listener.token, folder=str(Path.cwd()))

@@ -44,6 +44,16 @@ def _write_graph(policy: Policy) -> Graph:
     noise = graph.input("noise", [spec.noise_width])
     mask = graph.input("mask", [spec.mask_width]) if spec.mask_width else ""
 
+    value, next_state = write_network(graph, policy, observations)
+    graph.output("action", _write_choice(graph, policy, value, noise, mask), spec.action_width)
+    graph.output("distribution", value, spec.noise_width)
+    if next_state:
+        graph.output("next_memory", next_state, policy.state_size)
+    return graph
+
+
+def write_network(graph: Graph, policy: Policy, observations: list[str]) -> tuple[str, str]:
+    """Returns the means and logits, and the next memory if there is one."""
     value = write_layers(graph, policy.trunk, _write_encoder(graph, policy, observations))
     next_state = ""
     if policy.memory:
@@ -51,13 +61,8 @@ def _write_graph(policy: Policy) -> Graph:
         write = _write_lstm if isinstance(policy.memory, nn.LSTM) else _write_gru
         remembered, next_state = write(graph, policy.memory, value, state)
         value = remembered if policy.network.shared else graph.join([value, remembered])
-    value = write_layers(graph, [*policy.layers.policy_net, policy.action_head], value)
-
-    graph.output("action", _write_choice(graph, policy, value, noise, mask), spec.action_width)
-    graph.output("distribution", value, spec.noise_width)
-    if next_state:
-        graph.output("next_memory", next_state, policy.state_size)
-    return graph
+    head = [*policy.layers.policy_net, policy.action_head]
+    return write_layers(graph, head, value), next_state
 
 
 def _write_encoder(graph: Graph, policy: Policy, observations: list[str]) -> str:

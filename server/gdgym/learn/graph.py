@@ -25,9 +25,9 @@ class Graph:
         self._proto.input.append(_batched(name, shape))
         return name
 
-    def output(self, name: str, value: str, size: int) -> None:
+    def output(self, name: str, value: str, *shape: int) -> None:
         self._proto.node.append(helper.make_node("Identity", [value], [name]))
-        self._proto.output.append(_batched(name, [size]))
+        self._proto.output.append(_batched(name, shape))
 
     def apply(self, operator: str, *operands: Operand, **attributes: Any) -> str:
         result = f"{operator.lower()}_{len(self._proto.node)}"

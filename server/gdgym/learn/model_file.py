@@ -12,6 +12,8 @@ from gdgym.errors import GdgymError
 from gdgym.spec import BehaviorSpec, Observation
 
 METADATA_KEY = "gdgym"
+LAYOUT_KEY = "layout"
+"""The only metadata of a copy in godot-rl's layout."""
 
 
 class ModelCard(BaseModel):
@@ -39,6 +41,10 @@ class ModelFile:
                 f"{label} is not a usable ONNX file. Copy it again from the run's folder. ({error})"
             ) from error
         metadata = self._session.get_modelmeta().custom_metadata_map
+        if metadata.keys() == {LAYOUT_KEY}:
+            raise GdgymError(
+                f"{label} is the copy for godot-rl's addon. Name the model in the run's own folder."
+            )
         try:
             self.card = ModelCard.model_validate_json(metadata.get(METADATA_KEY, ""))
         except ValidationError:

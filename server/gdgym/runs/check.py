@@ -1,6 +1,7 @@
 """Plays a scene at random for a moment, and says what would spoil training."""
 
 import difflib
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -10,6 +11,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from gdgym.bridge.frames import Block, Floats
+from gdgym.bridge.tally import Tally
 from gdgym.engine.engine import Engine
 from gdgym.engine.game import Game
 from gdgym.engine.solo import run_for_tally
@@ -26,6 +28,12 @@ ARENAS_TIP = (
     "Many agents train many times faster than a few. Make a scene with an RLArenas node, set its "
     "Arena to this scene, and train that one."
 )
+GODOT_RL_SECONDS = 10.0
+"""Of random play. Those games cannot be made smaller, and their cameras are slow."""
+NO_DONE_TIP = (
+    "No agent set done in this short play, so training may show no return. The counter "
+    '"reward" shows its progress too.'
+)
 SHARED_HOOKS = ("_begin_episode", "_step_reward", "_heuristic")
 AGENT_HOOKS = ("_act", "_observe", "_mask_actions", "_add_training_labels")
 GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_label_group", "_choose_members")
@@ -37,6 +45,7 @@ class Findings(BaseModel):
     params: dict[str, bool | int | float | str]
     stats: dict[str, float]
     steps: int
+    godot_rl: bool
     warnings: list[str]
     tips: list[str]
 
@@ -49,27 +58,40 @@ def check(game: Game, config: SceneConfig) -> Findings:
     random = np.random.default_rng(config.seed)
     start = partial(Engine, game, launch, timeout=config.timeout)
     with start() as engine:
-        turns = play_at_random(engine, random)
-        tally = engine.tally()
+        turns = play_at_random(engine, random, GODOT_RL_SECONDS if game.godot_rl else math.inf)
+        tally, script_error = engine.tally(), engine.script_error
     seen: dict[BehaviorSpec, list[Block]] = defaultdict(list)
     for block in chain.from_iterable(turn.frame for turn in turns):
         seen[block.spec].append(block)
     warnings = [
         f'"{spec.name}": {text}'
         for spec, blocks in seen.items()
-        for text in [*_script_warnings(tally.methods.get(spec.name, [])), *_warnings(spec, blocks)]
+        for text in _behavior_warnings(spec, blocks, tally)
     ]
-    warnings += _replay_warnings(start, turns, seen, random)
-    try:
-        run_for_tally(game, {**launch, "steps": tally.steps // 10 + 1}, config.timeout)
-    except SceneError as error:
-        warnings.append(f"when the game plays by itself: {error}")
+    warnings += _replay_warnings(start, turns, seen, random, game.godot_rl)
+    if game.godot_rl:
+        warnings += [f"a script has an error: {script_error}"] if script_error else []
+        tips = [] if tally.episodes else [NO_DONE_TIP]
+    else:
+        tips = [ARENAS_TIP] if sum(tally.agents.values()) < MAX_ARENAS and not config.arenas else []
+        try:
+            run_for_tally(game, {**launch, "steps": tally.steps // 10 + 1}, config.timeout)
+        except SceneError as error:
+            warnings.append(f"when the game plays by itself: {error}")
     return Findings(
         behaviors=list(seen),
         warnings=warnings,
-        tips=[ARENAS_TIP] if sum(tally.agents.values()) < MAX_ARENAS and not config.arenas else [],
-        **tally.model_dump(include={"agents", "params", "stats", "steps"}),
+        tips=tips,
+        **tally.model_dump(include={"agents", "params", "stats", "steps", "godot_rl"}),
     )
+
+
+def _behavior_warnings(spec: BehaviorSpec, blocks: list[Block], tally: Tally) -> Iterator[str]:
+    if not tally.godot_rl:
+        yield from _script_warnings(tally.methods.get(spec.name, []))
+    yield from _warnings(spec, blocks)
+    if not tally.godot_rl and not any(block.ended for block in blocks):
+        yield f"no episode ended in {len(blocks):,} decisions. Set max_episode_ticks."
 
 
 def _replay_warnings(
@@ -77,10 +99,13 @@ def _replay_warnings(
     turns: list[Turn],
     specs: Iterable[BehaviorSpec],
     random: np.random.Generator,
+    godot_rl: bool,
 ) -> Iterator[str]:
     """Each replay has a new engine, as a reset would keep what autoloads and statics hold."""
     with start() as engine:
         if found := first_difference(engine, turns):
+            if godot_rl:  # Its addon seeds only once the scene has been set up.
+                return
             yield (
                 f"two runs with one seed and the same actions differed in {found[1]} at decision "
                 f"{found[0] + 1:,}, so training cannot be repeated, nor actions checked for an "
@@ -161,5 +186,3 @@ def _warnings(spec: BehaviorSpec, blocks: list[Block]) -> Iterator[str]:
             yield f'the observation "{observation.name}" reached {largest:.3g}. Scale it down.'
     if not any(block.rewards.any() for block in blocks):
         yield "random play earned no reward, so there is little to learn from. Reward progress too."
-    if not any(block.ended for block in blocks):
-        yield f"no episode ended in {len(blocks):,} decisions. Set max_episode_ticks."

@@ -39,6 +39,8 @@ class RunState(_Version):
     reached_limit: bool = False
     """A run that is limited by time stops a little short of it."""
     engine_restarts: int = 0
+    godot_rl: bool = False
+    """Whether the game uses godot-rl's addon, whose layout the models are then also written in."""
     lesson: int = 0
     league: LeagueState = LeagueState()
     behaviors: list[BehaviorSpec] = []

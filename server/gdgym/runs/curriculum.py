@@ -17,7 +17,8 @@ class Curriculum:
         self._lessons = config.curriculum
         self._returns: deque[float] = deque()
         for number, entry in enumerate(self._lessons, 1):
-            for name in entry.params.keys() - scene.params.keys():
+            # One of godot-rl's games does not tell which flags it reads.
+            for name in () if scene.godot_rl else entry.params.keys() - scene.params.keys():
                 hint = suggest(name, scene.params) if scene.params else "It reads none."
                 raise GdgymError(
                     f'Lesson {number} sets "{name}", which the scene never reads. {hint}'

@@ -10,8 +10,8 @@ from gdgym.engine.engine import Engine
 from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.solo import run_for_tally
-from gdgym.learn.model_file import ModelFile
-from gdgym.learn.player import Player
+from gdgym.errors import GdgymError
+from gdgym.learn.player import Cast
 from gdgym.runs.config import SceneConfig
 from gdgym.runs.seeds import derive_seed
 
@@ -37,6 +37,11 @@ class Score(BaseModel):
 
 def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
     """Behaviours that have no model given play as the scene has them."""
+    if game.godot_rl and (config.in_engine or not model_paths):
+        raise GdgymError(
+            "The game uses godot-rl's addon, which cannot score a model by itself. Give a --model "
+            "for each policy, and leave --in-engine out."
+        )
     launch = config.launch()
     launch["seed"] = derive_seed(config.seed, "evaluation")
     if config.arenas is None:
@@ -46,7 +51,7 @@ def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
         launch["models"] = [str(path.absolute()) for path in model_paths]
         tally = run_for_tally(game, launch, config.timeout)
     else:
-        tally = _serve(game, [ModelFile.open(path) for path in model_paths], launch, config)
+        tally = _serve(game, model_paths, launch, config)
     return Score(
         steps=tally.steps,
         episodes=tally.episodes,
@@ -56,12 +61,10 @@ def evaluate(game: Game, model_paths: list[Path], config: EvalConfig) -> Score:
     )
 
 
-def _serve(game: Game, files: list[ModelFile], launch: Launch, config: EvalConfig) -> Tally:
-    models = {model.card.behavior.name: model for model in files}
-    launch["served"] = {name: model.card.behavior.period for name, model in models.items()}
-    random = np.random.default_rng(derive_seed(config.seed, "evaluation noise"))
-    players = {name: Player(model, random) for name, model in models.items()}
+def _serve(game: Game, model_paths: list[Path], launch: Launch, config: EvalConfig) -> Tally:
+    cast = Cast(model_paths, np.random.default_rng(derive_seed(config.seed, "evaluation noise")))
+    launch["served"] = cast.periods
     with Engine(game, launch, timeout=config.timeout) as engine:
         while (tally := engine.tally()).steps < config.steps:
-            engine.act([players[block.spec.name].decide(block) for block in engine.frame()])
+            engine.act(cast.decide(engine.frame()))
         return tally

@@ -20,6 +20,7 @@ CURVE = "learning_curve.png"
 TENSORBOARD = "tensorboard"
 HISTORY = "checkpoints"
 BEST = "best"
+GODOT_RL = "godot_rl"
 LOGS = "engine_logs"
 _LOCK = ".lock"
 

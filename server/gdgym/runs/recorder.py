@@ -8,10 +8,12 @@ from gdgym.engine.progress import announce
 from gdgym.errors import WriteError
 from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.export import export_policy
+from gdgym.learn.godot_rl_export import obstacle
 from gdgym.runs import folder as files
 from gdgym.runs import history
 from gdgym.runs.crew import Crew
 from gdgym.runs.curve import draw_curves
+from gdgym.runs.export import write_for_godot_rl
 from gdgym.runs.interrupt import on_interrupt
 from gdgym.runs.run import Run
 from gdgym.runs.summary import BehaviorSummary, Best, Progress, Summary
@@ -42,6 +44,8 @@ class Recorder:
                 lambda name: export_policy(run.policies[name], state.samples[name]),
             )
             self.saved_steps = state.steps
+            for policy in run.policies.values() if state.godot_rl and state.steps else ():
+                write_for_godot_rl(self.folder, policy)
             for number, lines in enumerate(self._crew.logs(), 1):
                 if lines:
                     path = self.folder / files.LOGS / f"engine_{number}.log"
@@ -84,6 +88,7 @@ class Recorder:
             steps_per_second=state.steps_per_second,
             engine_restarts=state.engine_restarts,
             policy_lag=LEARNERS[config.algo].policy_lag,
+            godot_rl=state.godot_rl,
             interrupted=interrupted,
             lesson=state.lesson + 1 if config.curriculum else None,
             elo=state.league.rating if run.league else None,
@@ -106,6 +111,8 @@ class Recorder:
     def _summarize(self, name: str) -> BehaviorSummary:
         metrics, state = self._run.metrics, self._run.state
         mean_return = metrics.mean_returns.get(name)
+        why_not = obstacle(self._run.policies[name]) if state.godot_rl else None
+        has_copy = state.godot_rl and state.steps and not why_not
         return BehaviorSummary(
             model=f"{name}.onnx",
             mean_return=mean_return,
@@ -113,6 +120,8 @@ class Recorder:
             sample=state.samples[name],
             trial_returns=dict(self.trials.get(name, {})),
             best=state.best.get(name),
+            godot_rl_model=f"{files.GODOT_RL}/{name}.onnx" if has_copy else None,
+            godot_rl_obstacle=why_not,
         )
 
     def _note_best(self) -> None:

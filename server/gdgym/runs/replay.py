@@ -1,5 +1,7 @@
 """Plays a scene at random, and plays that again to see what makes a difference."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -31,10 +33,14 @@ def random_actions(block: Block, random: np.random.Generator) -> Floats:
     return np.hstack(parts).astype(np.float32)
 
 
-def play_at_random(engine: Engine, random: np.random.Generator) -> list[Turn]:
+def play_at_random(
+    engine: Engine, random: np.random.Generator, seconds: float = math.inf
+) -> list[Turn]:
     turns: list[Turn] = []
     held_bytes = 0
-    while len(turns) < MAX_FRAMES and held_bytes <= MAX_BYTES:
+    engine.frame()
+    deadline = time.monotonic() + seconds
+    while len(turns) < MAX_FRAMES and held_bytes <= MAX_BYTES and time.monotonic() < deadline:
         frame = engine.frame()
         turns.append(Turn(frame, [random_actions(block, random) for block in frame]))
         engine.act(turns[-1].actions)

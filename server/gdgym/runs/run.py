@@ -52,6 +52,7 @@ class Run:
         self.state = start.state.model_copy(deep=True) if start else RunState(config={})
         self.state.config = config.model_dump(exclude_unset=True, exclude=OF_THE_MACHINE)
         self.state.reached_limit = False
+        self.state.godot_rl = scenes[0].godot_rl
         self.metrics = Metrics(board, self.state.curves, self.state.counts)
         self.curriculum = Curriculum(config, self.state.lesson, scenes[0])
         self._learners: dict[str, Learner] = {}

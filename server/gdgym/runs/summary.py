@@ -57,6 +57,10 @@ class BehaviorSummary(BaseModel):
     trial_returns: dict[str, float]
     """Mean discounted return in the closing trials, with actions `sampled` and `best`."""
     best: Best | None
+    godot_rl_model: str | None = None
+    """For one of godot-rl's games: the copy that its addon loads, within the run's folder."""
+    godot_rl_obstacle: str | None = None
+    """Or else why there can be none."""
 
 
 class Summary(BaseModel):
@@ -68,6 +72,8 @@ class Summary(BaseModel):
     engine_restarts: int
     policy_lag: int
     """How many updates behind the learner a policy that played could be."""
+    godot_rl: bool = False
+    """Whether the game uses godot-rl's addon."""
     interrupted: bool
     lesson: int | None
     """Counted from 1."""
