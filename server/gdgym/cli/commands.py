@@ -58,7 +58,8 @@ def _train(args: Namespace) -> Result:
     for name, behavior in summary.behaviors.items():
         lines.append(f"{name}: {_describe(Path(summary.folder, behavior.model), behavior.sample)}")
         if behavior.mean_return is None:
-            lines.append("  No episode ended. Set max_episode_ticks to see a return.")
+            remedy = "Set done" if summary.godot_rl else "Set max_episode_ticks"
+            lines.append(f"  No episode ended. {remedy} to see a return.")
         else:
             lines.append(f"  Its mean return ended at {behavior.mean_return:.2f}.")
         if behavior.best and behavior.best.steps < summary.steps:
@@ -66,6 +67,10 @@ def _train(args: Namespace) -> Result:
                 f"  Its best save, with {behavior.best.score:.2f} at step {behavior.best.steps:,}, "
                 f"is {Path(summary.folder, BEST, behavior.model)}."
             )
+        if behavior.godot_rl_model:
+            lines.append(f"  For godot-rl's addon: {Path(summary.folder, behavior.godot_rl_model)}")
+        if behavior.godot_rl_obstacle:
+            lines.append(f"  godot-rl's addon cannot run it: {behavior.godot_rl_obstacle}.")
         if behavior.gave_up:
             lines.append(
                 '  Warning: it ended up earning nothing. See "If it does not learn" in the docs.'
@@ -95,7 +100,9 @@ def _eval(args: Namespace) -> Result:
     mean = "none ended" if score.mean_return is None else f"mean return {score.mean_return:.2f}"
     lines = [f"{score.steps:,} steps, {score.episodes:,} episodes, {mean}"]
     for name, total in score.stats.items():
-        lines.append(f"{name}: {total:,} ({1000 * total / score.steps:.2f} per 1,000 steps)")
+        lines.append(
+            f"{name}: {round(total, 2):,} ({1000 * total / score.steps:.2f} per 1,000 steps)"
+        )
     for name in score.by_heuristic:
         lines.append(f'Warning: "{name}" has no model, so its _heuristic() played.')
     return score.model_dump(), "\n".join(lines)
@@ -122,8 +129,9 @@ def _check(args: Namespace) -> Result:
     findings = check(_game(args), config)
     lines = []
     for spec in findings.behaviors:
+        when = f"every {spec.period} ticks" if spec.period else "on request"
         lines += [
-            f"{spec.name}: decides {f'every {spec.period} ticks' if spec.period else 'on request'}",
+            f"{spec.name}: decides {'when its Sync node asks' if findings.godot_rl else when}",
             f"  observes: {', '.join(map(str, spec.observations))}",
             f"  does: {', '.join(map(str, spec.actions))}",
         ]
