@@ -118,9 +118,11 @@ class Lockstep:
         self._stepping = list(range(count))
         self._latest, self._last = (self.observations.blank(self.size) for _ in range(2))
         self._masks = np.ones((self.size, self.spec.mask_width), np.uint8)
-        self._deciding, self._ended, self._terminated, self._restarting, self._idle = np.zeros(
-            (5, self.size), bool
-        )
+        self._deciding, self._terminated, self._idle = np.zeros((3, self.size), bool)
+        self._ended: Flags = np.zeros(self.size, bool)
+        """The rows with an end that has yet to be reported."""
+        self._restarting: Flags = np.zeros(self.size, bool)
+        """With `next_step`, those whose end has just been."""
         self._missed = np.zeros(self.size, np.int32)
         self.returns, self.lengths = np.zeros((2, self.size), np.float32)
         """Of each row's latest episode to have ended."""

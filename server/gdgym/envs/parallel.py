@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
-import pettingzoo
+import pettingzoo  # type: ignore[import-untyped]
 
 from gdgym.envs.observations import Observed
 from gdgym.envs.options import GameName, Options

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-import pettingzoo
+import pettingzoo  # type: ignore[import-untyped]
 
 from gdgym.bridge.frames import Floats
 from gdgym.envs.observations import Observed

@@ -107,7 +107,7 @@ def _write_transposes(graph: Graph, values: Values, given: Any, wanted: Any) -> 
 
 
 def _shapes(space: Any) -> dict[str | None, tuple[int, ...]]:
-    parts = space.spaces if isinstance(space, spaces.Dict) else {None: space}
+    parts: Any = space.spaces if isinstance(space, spaces.Dict) else {None: space}
     return {key: part.shape for key, part in parts.items()}
 
 
