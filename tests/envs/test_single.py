@@ -64,3 +64,12 @@ print(*(child.pid for child in psutil.Process().children()))
 """
     printed = subprocess.check_output([sys.executable, "-c", program, scene], text=True)
     assert printed.split() and not any(psutil.pid_exists(int(pid)) for pid in printed.split())
+
+
+def test_a_window_shows_the_game(display):
+    with gdgym.Env("ball_chase", render_mode="human") as env:
+        env.reset()
+        env.step(env.action_space.sample())
+        commands = [child.cmdline() for child in psutil.Process().children()]
+    (game,) = (command for command in commands if "--path" in command)
+    assert not {"--headless", "--disable-render-loop", "--fixed-fps"} & set(game)

@@ -194,3 +194,28 @@ def test_a_forgotten_environment_takes_its_engine_with_it(scene):
 def test_bad_options_are_named(options, problem):
     with pytest.raises(GdgymError, match=problem):
         gdgym.VectorEnv("ball_chase", **options)
+
+
+def test_mixed_actions_go_by_name_or_by_level(project):
+    scene = project.agents(
+        """
+        var last := [0.0, 0.0]
+        func _declare_actions(actions):
+            actions.discrete(&"pace", 3)
+            actions.continuous(&"move", 1)
+        func _observe():
+            return last
+        func _act(action):
+            last = [action.choice(&"pace"), action.value(&"move")]
+        """,
+        count=2,
+    )
+    with gdgym.VectorEnv(scene) as env:
+        env.reset()
+        assert env.step({"pace": [2, 1], "move": [[0.5], [-3]]})[0].tolist() == [[2, 0.5], [1, -1]]
+        with pytest.raises(GdgymError, match="keys move, pace"):
+            env.step({"pace": [2, 1]})
+    with gdgym.VecEnv(scene) as env:
+        assert env.action_space == gymnasium.spaces.MultiDiscrete([3, 5])
+        env.reset()
+        assert env.step(np.array([[2, 3], [1, 0]]))[0].tolist() == [[2, 0.5], [1, -1]]

@@ -59,10 +59,11 @@ class ActionLayout:
             row = np.isfinite(values).all(axis=-1).argmin()
             where = f" in row {row}" if batch else ""
             raise self._error(f"has a NaN or infinite value{where}: has the policy diverged?")
-        if self.has_choices:
-            wrong = (self._sizes > 0) & ((values < 0) | (values >= self._sizes) | (values % 1 > 0))
-            if wrong.any():
-                raise self._error(f"has the choice {values[wrong][0]:g}, which does not exist")
+        if not self.has_choices:
+            return values.clip(-1, 1)
+        wrong = (self._sizes > 0) & ((values < 0) | (values >= self._sizes) | (values % 1 > 0))
+        if wrong.any():
+            raise self._error(f"has the choice {values[wrong][0]:g}, which does not exist")
         if self.levels:
             values = np.where(self._is_value, values * (2 / (self.levels - 1)) - 1, values)
         return np.where(self._is_value, values.clip(-1, 1), values)

@@ -110,11 +110,17 @@ class Engines:
 
 def _choose(engine: Engine, wanted: str | Sequence[str] | None, several: bool) -> dict[str, int]:
     """The behaviours to drive, with how many agents each has."""
-    present = engine.tally().agents
+    tally = engine.tally()
+    present = tally.agents
     names = [wanted] if isinstance(wanted, str) else list(wanted or present)
     for name in names:
         if name not in present:
             raise GdgymError(f'The scene has no behavior "{name}". {suggest(name, present)}')
+    if tally.godot_rl and len(present) > (len(set(names)) if several else 1):
+        raise GdgymError(
+            "A game that uses godot-rl's addon cannot play a policy by itself, and this one has "
+            f"several: {', '.join(present)}. Drive them all, with gdgym.ParallelEnv."
+        )
     if len(names) > 1 and not several:
         raise GdgymError(
             f"This environment drives one behavior, and there are several: {', '.join(names)}. "

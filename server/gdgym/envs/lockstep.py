@@ -52,8 +52,10 @@ class Lockstep:
             self.spec = role.spec
             if not role.together:
                 raise out_of_step(f'The agents of "{self.spec.name}" take turns')
-            default = mixed_levels if is_mixed(self.spec) else None
-            self.actions = ActionLayout(self.spec, options.get("levels") or default)
+            levels = options.get("levels")
+            if levels is None and is_mixed(self.spec):
+                levels = mixed_levels
+            self.actions = ActionLayout(self.spec, levels)
         self.observations = ObservationLayout(self.spec)
         self._each = len(role.ids)
         self.size = self._each * len(self.engines)
@@ -103,9 +105,13 @@ class Lockstep:
         observed = self.observations.pack(columns)
         return Step(observed, rewards, done & terminated, done & ~terminated, self._idle)
 
-    def last_observation(self, row: int) -> Observed:
-        """That of the row's latest episode to have ended."""
-        return self.observations.row(self._last, row)
+    def last_observations(self, done: Flags) -> dict[int, Observed]:
+        """By row, for each that is done."""
+        rows = np.flatnonzero(done)
+        last = self.observations.pack([column[rows] for column in self._last])
+        if isinstance(last, dict):
+            last = [dict(zip(last, own, strict=True)) for own in zip(*last.values(), strict=True)]
+        return dict(zip(rows.tolist(), last, strict=True))
 
     def masks(self) -> Flags:
         return self.actions.flat_mask(self._masks)

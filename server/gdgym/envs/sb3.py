@@ -61,10 +61,10 @@ class VecEnv(vec_env.VecEnv):
         seconds = round(time.monotonic() - self._made_at, 6)
         for row in np.flatnonzero(step.idle).tolist():
             infos[row]["idle"] = True
-        for row in np.flatnonzero(done).tolist():
+        for row, last in self._steps.last_observations(done).items():
             earned, length = float(self._steps.returns[row]), int(self._steps.lengths[row])
             infos[row] |= {
-                "terminal_observation": self._steps.last_observation(row),
+                "terminal_observation": last,
                 "TimeLimit.truncated": bool(step.truncated[row]),
                 "episode": {"r": earned, "l": length, "t": seconds},
             }

@@ -84,8 +84,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observed, Any, np.ndarray]):
         done = step.terminated | step.truncated
         if self._same_step and done.any():
             last = np.full(self.num_envs, None, object)
-            for row in np.flatnonzero(done).tolist():
-                last[row] = self._steps.last_observation(row)
+            for row, observed in self._steps.last_observations(done).items():
+                last[row] = observed
             info |= {"final_obs": last, "_final_obs": done}
             info |= {"final_info": {}, "_final_info": done.copy()}
         rewards = step.rewards.astype(np.float64)

@@ -42,6 +42,7 @@ def export_model(model: BaseAlgorithm, env: vec_env.VecEnv | None, sample: bool)
     if model.use_sde:
         raise cannot_export("gSDE", "Train it with use_sde=False.")
     spec, normalizer = _read_environment(env or model.get_env())
+    normalizer = normalizer or model.get_vec_normalize_env()
     observations, actions = ObservationLayout(spec), _action_layout(spec, model.action_space)
     graph = Graph()
     values = write_observations(graph, spec, observations.space)
