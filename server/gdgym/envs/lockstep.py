@@ -62,6 +62,23 @@ class Lockstep:
         self._next_step = next_step
         self._clear()
 
+    def _clear(self) -> None:
+        count = len(self.engines)
+        self._seats = [Seats(self.spec.name, self._each) for _ in range(count)]
+        self._rows: list[Indices] = [np.zeros(0, np.intp)] * count
+        """For each engine, the row of each agent that awaits an action."""
+        self._stepping = list(range(count))
+        self._latest, self._last = (self.observations.blank(self.size) for _ in range(2))
+        self._masks = np.ones((self.size, self.spec.mask_width), np.uint8)
+        self._deciding, self._terminated, self._idle = np.zeros((3, self.size), bool)
+        self._ended: Flags = np.zeros(self.size, bool)
+        """The rows with an end that has yet to be reported."""
+        self._restarting: Flags = np.zeros(self.size, bool)
+        """With `next_step`, those whose end has just been."""
+        self._missed = np.zeros(self.size, np.int32)
+        self.returns, self.lengths = np.zeros((2, self.size), np.float32)
+        """Of each row's latest episode to have ended."""
+
     def reset(self, seed: int | None) -> Observed:
         self.engines.reload(seed)
         self._clear()
@@ -115,23 +132,6 @@ class Lockstep:
 
     def masks(self) -> Flags:
         return self.actions.flat_mask(self._masks)
-
-    def _clear(self) -> None:
-        count = len(self.engines)
-        self._seats = [Seats(self.spec.name, self._each) for _ in range(count)]
-        self._rows: list[Indices] = [np.zeros(0, np.intp)] * count
-        """For each engine, the row of each agent that awaits an action."""
-        self._stepping = list(range(count))
-        self._latest, self._last = (self.observations.blank(self.size) for _ in range(2))
-        self._masks = np.ones((self.size, self.spec.mask_width), np.uint8)
-        self._deciding, self._terminated, self._idle = np.zeros((3, self.size), bool)
-        self._ended: Flags = np.zeros(self.size, bool)
-        """The rows with an end that has yet to be reported."""
-        self._restarting: Flags = np.zeros(self.size, bool)
-        """With `next_step`, those whose end has just been."""
-        self._missed = np.zeros(self.size, np.int32)
-        self.returns, self.lengths = np.zeros((2, self.size), np.float32)
-        """Of each row's latest episode to have ended."""
 
     def _read(self) -> Floats:
         """Takes a frame from each engine that is stepping. Returns the rewards."""
