@@ -3,7 +3,8 @@ extends "model_driver.gd"
 ##
 ## Its input is all the agent's observations, joined. Its first output holds the branches in order:
 ## logits for a discrete one, and means for a continuous one. From RLlib, the logarithms of the
-## standard deviations follow each branch's means.
+## standard deviations follow each branch's means. A trainer with only continuous actions gives
+## one number for a choice between two, which is above 0 for the second.
 
 # godot-rl's files take this input, and hand it back untouched.
 const UNUSED_INPUT := "state_ins"
@@ -22,7 +23,7 @@ func _init(network: RLModel) -> void:
 func distribution(
 	actions: RLActionSpec, readings: Array, _memory: PackedFloat32Array
 ) -> PackedFloat32Array:
-	var output := _output(readings)
+	var output := _output(actions, readings)
 	var kept := PackedFloat32Array()
 	var at := 0
 	for branch in actions.branches:
@@ -44,7 +45,7 @@ func _mismatch(actor: Actor) -> String:
 
 
 func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
-	var output := _output(actor.observer.readings)
+	var output := _output(actor.actions, actor.observer.readings)
 	if output.is_empty():
 		return []
 	var stride := _values_per_mean(actor.actions)
@@ -65,15 +66,33 @@ func _run(actor: Actor, generator: RandomNumberGenerator) -> PackedFloat32Array:
 	return values
 
 
-func _output(readings: Array) -> PackedFloat32Array:
+func _output(actions: RLActionSpec, readings: Array) -> PackedFloat32Array:
 	var unused := PackedFloat32Array()
 	unused.resize(model.input_sizes.get(UNUSED_INPUT, 0))
 	var outputs := model.run({_input_names[0]: _joined(readings), UNUSED_INPUT: unused})
-	return outputs.get("output", outputs.values()[0]) if outputs else PackedFloat32Array()
+	if outputs.is_empty():
+		return []
+	var output: PackedFloat32Array = outputs.get("output", outputs.values()[0])
+	if _has_signs(actions):
+		output = output.duplicate()
+		var added := 0
+		for slot: Vector3i in actions.discrete_slots.values():
+			output.insert(slot.x + added, 0.0)  # The first choice's logit.
+			added += 1
+	return output
+
+
+func _has_signs(actions: RLActionSpec) -> bool:
+	return (
+		_output_size == actions.idle.size()
+		and actions.discrete_slots.values().all(func(slot: Vector3i) -> bool: return slot.y == 2)
+	)
 
 
 # 1 for means alone, 2 with deviations, and 0 if the output fits neither.
 func _values_per_mean(actions: RLActionSpec) -> int:
+	if _has_signs(actions):
+		return 1
 	var means := actions.idle.size() - actions.discrete_slots.size()
 	return [means, 2 * means].find(_output_size - actions.choice_count) + 1
 

@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## What gdgym asked of this run of the game. docs/protocol.md lists the settings.
+## What gdgym, or godot-rl, asked of this run of the game. docs/protocol.md lists the settings.
 
 const VARIABLE := "GDGYM_LAUNCH"
 ## A project sets this to let its release exports be trained, and take models and parameters.
@@ -8,6 +8,8 @@ const OPT_IN := "gdgym/allow_training_in_release"
 const WAITING_FILE := "gdgym/waiting.json"
 ## Godot does not tell a game that it was given --fixed-fps.
 const FIXED_FPS_MARKER := "--gdgym-fixed-fps"
+## Its scripts are loaded only when godot-rl trains the game.
+const GODOT_RL := "res://addons/gdgym/drivers/godot_rl/"
 
 static var settings := _load()
 
@@ -45,9 +47,12 @@ static func waiting() -> String:
 
 static func _load() -> Dictionary:
 	var text := OS.get_environment(VARIABLE)
+	var by_godot_rl := text.is_empty() and _has_flag("--env_seed=") and _has_flag("--port=")
 	if text.is_empty() and OS.has_feature("editor_runtime"):
 		text = waiting()
 	var parsed: Variant = JSON.parse_string(text) if text else null
+	if by_godot_rl:  # It always passes both. A port alone may be the game's own.
+		parsed = load(GODOT_RL + "flags.gd").settings_of(OS.get_cmdline_args())
 	if not parsed is Dictionary:
 		return {}
 	if not is_allowed():
@@ -55,3 +60,10 @@ static func _load() -> Dictionary:
 			if parsed.get(key):
 				return {"refused": true}
 	return parsed
+
+
+static func _has_flag(start: String) -> bool:
+	for argument in OS.get_cmdline_args():
+		if argument.begins_with(start):
+			return true
+	return false

@@ -21,17 +21,9 @@ static func framed(kind: Kind, body: PackedByteArray) -> PackedByteArray:
 
 
 func open(host: String, port: int, token: String) -> void:
-	_peer.connect_to_host(host, port)
-	var deadline := Time.get_ticks_msec() + CONNECT_MSEC
-	while _peer.poll() == OK and _peer.get_status() == StreamPeerTCP.STATUS_CONNECTING:
-		if Time.get_ticks_msec() > deadline:
-			break
-		OS.delay_msec(1)
-	is_open = _peer.get_status() == StreamPeerTCP.STATUS_CONNECTED
-	if not is_open:
+	if not _connect(host, port):
 		Problem.raise("No server answers on port %d. Start `gdgym train` first." % port)
 		return
-	_peer.set_no_delay(true)
 	# The server opens with a handshake and a request. It is the one to judge the versions.
 	receive()
 	receive()
@@ -47,6 +39,10 @@ func send_json(kind: Kind, body: Dictionary) -> void:
 	send(kind, JSON.stringify(body, "", false, true).to_utf8_buffer())
 
 
+func send_error(text: String) -> void:
+	send_json(Kind.ERROR, {"message": text})
+
+
 ## Waits for a message, and returns it with its kind in front. Empty once the link is closed.
 ## The game stands still meanwhile. Blocking is the fastest wait, and ends if the server does.
 func receive() -> PackedByteArray:
@@ -58,6 +54,20 @@ func receive() -> PackedByteArray:
 		Problem.raise("The server sent a message of %d bytes. Is it gdgym?" % size)
 		is_open = false
 	return _read(size)
+
+
+func _connect(host: String, port: int) -> bool:
+	_peer.disconnect_from_host()
+	_peer.connect_to_host(host, port)
+	var deadline := Time.get_ticks_msec() + CONNECT_MSEC
+	while _peer.poll() == OK and _peer.get_status() == StreamPeerTCP.STATUS_CONNECTING:
+		if Time.get_ticks_msec() > deadline:
+			break
+		OS.delay_msec(1)
+	is_open = _peer.get_status() == StreamPeerTCP.STATUS_CONNECTED
+	if is_open:
+		_peer.set_no_delay(true)
+	return is_open
 
 
 func _read(size: int) -> PackedByteArray:

@@ -21,11 +21,12 @@ const TrainerDriver := preload("trainer_driver.gd")
 const META := &"_gdgym_session"
 
 var scheduler := Scheduler.new()
-## Null unless a server drives the game.
+## Null unless gdgym's server drives the game.
 var link: Link
 
 var _tree: SceneTree
 var _first_scene := ""
+var _reloading := false
 var _heuristic := Driver.new()
 var _groups := GroupDriver.new()
 var _trainer: TrainerDriver
@@ -70,6 +71,7 @@ func assign_driver(actor: Actor) -> void:
 	if _trainer and agent.trainable and served.has(actor.behavior):
 		actor.driver = _trainer
 		period = served[actor.behavior]
+		period = Launch.setting("action_repeat", period) if period > 0 else 0
 	else:
 		var driver := _models.driver_for(agent, actor.behavior)
 		if driver:
@@ -88,9 +90,13 @@ func _follow_launch() -> void:
 	_supervisor = Supervisor.new(_tree, scheduler)
 	if Launch.settings.has("seed"):
 		seed(Launch.settings.seed)
-	link = _supervisor.link
-	if link:
+	if _supervisor.link and Launch.setting("godot_rl", false):
+		var dialect: GDScript = load(Launch.GODOT_RL + "lockstep_driver.gd")
+		_trainer = dialect.new(_supervisor.link, scheduler, _tree)
+	elif _supervisor.link:
+		link = _supervisor.link
 		_trainer = TrainerDriver.new(link)
+	if _trainer:
 		_trainer.message_received.connect(message_received.emit)
 		_trainer.reset_requested.connect(_reset)
 		_trainer.tally_requested.connect(_send_tally)
@@ -111,7 +117,7 @@ func _on_admitted(actor: Actor) -> void:
 
 
 func _on_physics_frame() -> void:
-	if _supervisor and _supervisor.finished:
+	if _supervisor and (_supervisor.finished or _reloading):
 		return
 	var batches: Dictionary[Driver, Array] = {}
 	if not _tree.paused:
@@ -155,5 +161,8 @@ func _reset(settings: Dictionary) -> void:
 	seed(Launch.settings.seed)
 	RLStats.totals.clear()
 	_models.reset()
-	_tree.change_scene_to_file(_first_scene)
+	# The scene comes at the end of the frame. Without --fixed-fps, that is any number of ticks away.
+	_reloading = _tree.change_scene_to_file(_first_scene) == OK
+	if _reloading:
+		_tree.scene_changed.connect(func() -> void: _reloading = false, CONNECT_ONE_SHOT)
 	scheduler.reset()

@@ -1,5 +1,5 @@
 extends RefCounted
-## Watches over a game that gdgym started: reports its errors and its score, and ends it.
+## Watches over a game that a server started: reports its errors and its score, and ends it.
 
 const Driver := preload("driver.gd")
 const ErrorWatch := preload("error_watch.gd")
@@ -47,13 +47,20 @@ func _init(tree: SceneTree, scheduler: Scheduler) -> void:
 				+ "debug, or set %s in the project settings." % Launch.OPT_IN
 			)
 		)
+	if Launch.settings.has("problem"):
+		Problem.raise(Launch.settings.problem)
 	if Launch.settings.has("port"):
-		link = Link.new()
+		var dialect: GDScript = Link
+		if Launch.setting("godot_rl", false):
+			dialect = load(Launch.GODOT_RL + "json_link.gd")
+		link = dialect.new()
 		link.open(
 			Launch.setting("host", "127.0.0.1"), Launch.settings.port, Launch.setting("token", "")
 		)
 	if Launch.setting("unthrottle", false):
 		_unthrottle = Unthrottle.new(tree)
+	elif Launch.settings.has("speedup"):
+		Unthrottle.speed_up(Launch.settings.speedup)
 
 
 func _notification(what: int) -> void:
@@ -74,7 +81,7 @@ func review(deciding: bool) -> bool:
 		_check_idle()
 	if _errors.first:
 		if link and link.is_open:
-			link.send_json(Link.Kind.ERROR, {"message": _errors.first})
+			link.send_error(_errors.first)
 		_finish({"error": _errors.first}, 1)
 	elif (link and not link.is_open) or _scheduler.tick >= _tick_limit:
 		_finish({}, 0)
@@ -96,7 +103,9 @@ func tally() -> Dictionary:
 			if actor.decider().get_script() == Driver:
 				by_heuristic[actor.behavior] = true
 			if not _methods.has(actor.behavior):
-				_methods[actor.behavior] = _own_methods(actor.agent)
+				_methods[actor.behavior] = own_methods(actor.agent).map(
+					func(method: Dictionary) -> String: return method.name
+				)
 		if link == null or actor.driver.trains:  # Only the server's, if it has any.
 			behaviors[actor.behavior] = behaviors.get(actor.behavior, 0) + actor.size
 			sides[actor.agent.side if actor.is_present() else actor.side] = true
@@ -151,12 +160,13 @@ func _finish(report: Dictionary, exit_code: int) -> void:
 	_tree.quit(exit_code)
 
 
-# The list has a script's own methods, and after them those that it inherits.
-static func _own_methods(agent: RLAgent) -> Array:
+## The methods that the developer wrote, as Script describes them.
+static func own_methods(agent: RLAgent) -> Array[Dictionary]:
+	# The list has a script's own methods, and after them those that it inherits.
 	var methods := (agent.get_script() as Script).get_script_method_list()
 	var base: Script = RLGroup if agent is RLGroup else RLAgent
 	methods.resize(methods.size() - base.get_script_method_list().size())
-	return methods.map(func(method: Dictionary) -> String: return method.name)
+	return methods
 
 
 # Standard error is not buffered in release builds, as standard output is.

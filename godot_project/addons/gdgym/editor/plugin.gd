@@ -31,6 +31,6 @@ func _exit_tree() -> void:
 
 
 func _run_scene(_scene: String, options: PackedStringArray) -> PackedStringArray:
-	if Launch.waiting() or Remote.invite():
+	if Launch.waiting() or Remote.invite_godot_rl() or Remote.invite():
 		return PackedStringArray(["--fixed-fps", "60", Launch.FIXED_FPS_MARKER]) + options
 	return options

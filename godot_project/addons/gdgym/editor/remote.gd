@@ -1,6 +1,7 @@
 @tool
 extends RefCounted
-## Lets the Play button train with a server in a container, or on another machine.
+## Lets the Play button train with a server in a container, or on another machine, or with
+## godot-rl's.
 
 const Launch := preload("../drivers/launch.gd")
 const Link := preload("../drivers/link.gd")
@@ -8,6 +9,8 @@ const Places := preload("setup/places.gd")
 
 const ADDRESS_SETTING := "gdgym/server/address"
 const TOKEN_SETTING := "gdgym/server/token"
+const GODOT_RL_SETTING := "gdgym/server/godot_rl"
+const GODOT_RL_PORT_SETTING := "gdgym/server/godot_rl_port"
 ## All that Play can be held up by, where the address does not answer.
 const PATIENCE_MSEC := 1000
 const MAX_BYTES := 1 << 20
@@ -16,6 +19,24 @@ const MAX_BYTES := 1 << 20
 static func add_settings() -> void:
 	Places.add_setting(ADDRESS_SETTING, "", PROPERTY_HINT_NONE)
 	Places.add_setting(TOKEN_SETTING, "", PROPERTY_HINT_PASSWORD)
+	Places.add_setting(GODOT_RL_SETTING, false, PROPERTY_HINT_NONE)
+	Places.add_setting(GODOT_RL_PORT_SETTING, 11008, PROPERTY_HINT_NONE)
+
+
+## If godot-rl is wanted and is waiting, has the game that starts in this frame connect to it.
+static func invite_godot_rl() -> bool:
+	var settings := EditorInterface.get_editor_settings()
+	if not settings.get_setting(GODOT_RL_SETTING):
+		return false
+	var port: int = settings.get_setting(GODOT_RL_PORT_SETTING)
+	if port < 1 or port > 65535:
+		push_error("gdgym: the editor setting %s must be 1 to 65535." % GODOT_RL_PORT_SETTING)
+		return false
+	# It accepts only one connection. So this does not connect, but sees whether the port is taken.
+	if TCPServer.new().listen(port, "127.0.0.1") != ERR_ALREADY_IN_USE:
+		return false
+	_hand_over({"godot_rl": true, "port": port, "seed": 0, "unthrottle": true})
+	return true
 
 
 ## If that server is waiting, hands its settings to the game that starts in this frame.
@@ -42,9 +63,13 @@ static func invite() -> bool:
 	var offer: Variant = JSON.parse_string(messages[2].slice(4).get_string_from_utf8())
 	if offer is Dictionary:
 		offer.erase("models")  # A server has no say in which of this machine's files are read.
-		OS.set_environment(Launch.VARIABLE, JSON.stringify(server.merged(offer)))
-		OS.unset_environment.call_deferred(Launch.VARIABLE)
+		_hand_over(server.merged(offer))
 	return offer is Dictionary
+
+
+static func _hand_over(settings: Dictionary) -> void:
+	OS.set_environment(Launch.VARIABLE, JSON.stringify(settings))
+	OS.unset_environment.call_deferred(Launch.VARIABLE)
 
 
 # Returns the server's two opening messages and its answer, or as many of them as came.
