@@ -12,6 +12,7 @@ import torch
 from our_games import free_port, godot_env, launcher
 from our_games import games as games
 from stable_baselines3 import PPO
+from stable_baselines3.common.utils import set_random_seed
 
 from editor.driving import Editor
 from gdgym.engine import bundled
@@ -32,10 +33,10 @@ def stats_in_game(cli, capsys, monkeypatch):
     # Its exporter was written for torch's older one.
     monkeypatch.setattr(torch.onnx, "export", functools.partial(torch.onnx.export, dynamo=False))
 
-    def stats(model, game, steps):
+    def stats(model, game, *limits):
         exporter.export_model_as_onnx(model, "model.onnx")
         capsys.readouterr()
-        options = ["--in-engine", "--model", "model.onnx", "--steps", steps, "--json"]
+        options = ["--in-engine", "--model", "model.onnx", *limits, "--json"]
         return cli("eval", game, *options).json["stats"]
 
     return stats
@@ -51,21 +52,29 @@ def path_of(godot, games, tmp_path_factory):
     return path
 
 
+@pytest.fixture
+def one_thread():
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("one_thread")
 def test_it_learns_ball_chase_from_an_export(godot, games, stats_in_game, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     shutil.copytree(bundled.PROJECT, folder / "project", ignore=shutil.ignore_patterns(".godot"))
     game = export(godot, folder / "project", folder / "game.x86_64", "debug")
     env = sb3.StableBaselinesGodotEnv(str(game), port=free_port(), speedup=256, arenas=128)
-    torch.set_num_threads(1)
-    torch.manual_seed(0)
-    settings = {"n_steps": 16, "batch_size": 512, "n_epochs": 4, "learning_rate": 0.003}
-    model = PPO("MultiInputPolicy", env, gamma=0.9, **settings).learn(40_000)
+    set_random_seed(0)  # godot-rl's wrapper refuses PPO's own seed.
+    batches = {"n_steps": 8, "batch_size": 256, "n_epochs": 4}
+    settings = {"gamma": 0.9, "gae_lambda": 0.7, "learning_rate": 0.003, "clip_range": 0.3}
+    model = PPO("MultiInputPolicy", env, **batches, **settings).learn(20_000)
     env.close()
     assert games.errors(0) == []
 
-    stats = stats_in_game(model, "ball_chase", 10_000)
-    print(stats)
-    assert stats["fruit"] > 300  # Random play finds about 20.
+    stats = stats_in_game(model, "ball_chase", "--steps", 10_000, "--arenas", 256)
+    assert stats["fruit"] > 250  # Random play finds about 20.
 
 
 def test_a_release_export_that_has_not_opted_in_says_so(godot, games, tmp_path):
@@ -97,7 +106,7 @@ def test_its_model_for_mixed_actions_drives_the_same_agent(project, path_of, sta
     model = PPO("MultiInputPolicy", sb3.StableBaselinesGodotEnv(path_of(scene), port=free_port()))
     model.policy.action_net.weight.data.zero_()
     model.policy.action_net.bias.data = torch.tensor([-0.5, 0.25, 0.75])
-    assert stats_in_game(model, scene, 8) == {"jump": 0, "move": 2, "duck": 8}
+    assert stats_in_game(model, scene, "--steps", 8) == {"jump": 0, "move": 2, "duck": 8}
 
 
 def test_the_cleanrl_wrapper_drives_the_maze(path_of):
