@@ -10,7 +10,9 @@ from their_games import shared_game, write_game
 from gdgym.engine.game import prepare_game
 from gdgym.learn.export import export_policy
 from gdgym.learn.godot_rl_export import export_for_godot_rl, obstacle
+from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Policy
+from gdgym.learn.quick import quick_decide
 from gdgym.learn.settings import NetworkSettings
 from gdgym.spec import BehaviorSpec, Branch, Observation
 from scenes import play
@@ -71,6 +73,26 @@ def test_the_copy_for_their_addon_gives_what_ours_does():
     *logits, mean = ours[0][0]
     output = run_as_the_addon_does(export_for_godot_rl(policy), **seen)
     np.testing.assert_allclose(output, [*(logits - np.mean(logits)), mean, -0.5], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "network",
+    [{}, {"activation": "tanh", "shared": True, "vector_features": 8}, {"memory": 4}],
+)
+def test_deciding_in_numpy_matches_torch_as_the_weights_change(network):
+    policy = untrained((PLAIN, Observation(name="count", shape=(2,), dtype="uint8")), **network)
+    decide, random = quick_decide(policy), np.random.default_rng(0)
+    arrays = policy.to_arrays("")
+    policy.load_arrays({k: v + random.normal(0, 0.1, v.shape) for k, v in arrays.items()}, "")
+    inputs = (
+        [random.normal(0, 8, (50, 6)).astype("f4"), random.integers(0, 2, (50, 2), "u1")],
+        np.tile(np.array([1, 0, 1], "u1"), (50, 1)),
+        np.zeros((50, policy.state_size), "f4"),
+        draw_noise(policy.spec, 50, random),
+    )
+    for quick, exact in zip(decide(*inputs), policy.decide(*inputs), strict=True):
+        assert quick.dtype == exact.dtype
+        np.testing.assert_allclose(quick, exact, atol=1e-4)
 
 
 def test_what_their_addon_cannot_run_is_explained():

@@ -87,7 +87,7 @@ class Engine:
             except NeedsDisplayError as error:
                 if self._has_begun or self._rendering or not self._game:
                     advice = (
-                        "" if self._is_godot_rl else " Have a camera in the scene from its start."
+                        "" if self.is_godot_rl else " Have a camera in the scene from its start."
                     )
                     raise SceneError(f"{error}{advice}") from error
                 self._rendering = True
@@ -118,7 +118,7 @@ class Engine:
         with self._asking(self._timeout) as connection:
             self._settings |= changes
             connection.reset(changes)
-        if self._is_godot_rl and self._game and changes.keys() & {"seed", "params"}:
+        if self.is_godot_rl and self._game and changes.keys() & {"seed", "params"}:
             self._start_again()
         self._frame = None
 
@@ -134,6 +134,11 @@ class Engine:
         return self._process.output() if self._process else []
 
     @property
+    def is_godot_rl(self) -> bool:
+        """Whether the game that has connected uses godot-rl's addon."""
+        return isinstance(self._connection, GodotRlConnection)
+
+    @property
     def script_error(self) -> str | None:
         """The first, if there has been one. Only godot-rl's games play on after it."""
         return self._process.error if self._process else None
@@ -145,10 +150,6 @@ class Engine:
     def close(self) -> None:
         self._listener.close()
         self._stop()
-
-    @property
-    def _is_godot_rl(self) -> bool:
-        return isinstance(self._connection, GodotRlConnection)
 
     def _start_again(self) -> None:
         self._stop()

@@ -9,7 +9,7 @@ from gdgym.spec import BehaviorSpec, Place
 
 MASK_PENALTY = 1e9
 INITIAL_LOG_STD = -0.5
-_HALF_LOG_TAU = 0.5 * math.log(math.tau)
+HALF_LOG_TAU = 0.5 * math.log(math.tau)
 
 
 class ActionDistribution(nn.Module):
@@ -53,12 +53,12 @@ class ActionDistribution(nn.Module):
             else:
                 log_std = self.log_std[place.own]
                 deviations = (taken - outputs[..., place.output]) * (-log_std).exp()
-                each = -0.5 * deviations.square() - (log_std + _HALF_LOG_TAU)
+                each = -0.5 * deviations.square() - (log_std + HALF_LOG_TAU)
             total = total + each.sum(-1)
         return total
 
     def continuous_entropy(self) -> Tensor:
-        return (self.log_std + 0.5 + _HALF_LOG_TAU).sum()
+        return (self.log_std + 0.5 + HALF_LOG_TAU).sum()
 
     def discrete_entropy(self, outputs: Tensor, masks: Tensor) -> Tensor:
         total = outputs.new_zeros(())

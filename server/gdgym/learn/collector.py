@@ -18,6 +18,7 @@ from gdgym.learn.matches import Match, Record, Seating
 from gdgym.learn.memory import MemoryTable
 from gdgym.learn.noise import draw_noise
 from gdgym.learn.policy import Decision, Policy
+from gdgym.learn.quick import Decide, quick_decide
 from gdgym.learn.rollout import Rollout, RolloutLog
 from gdgym.spec import BehaviorSpec
 
@@ -58,6 +59,7 @@ class _Lane:
         self.restarts = engine.restarts
         self.seating = Seating()
         self.memories: dict[str, MemoryTable] = {}
+        self.deciders: dict[str, Decide] = {}
         self.stats: dict[str, float] = {}
 
     def advice(self, block: Block) -> Advice | None:
@@ -162,7 +164,7 @@ class Collector:
         states = memory.recall(block)
         inputs = (block.deciding_observations, block.masks, states[block.ended :])
         noise = draw_noise(block.spec, block.deciding, self._random)
-        decision = self.policies[name].decide(*inputs, noise * (name not in self.taking_best))
+        decision = lane.deciders[name](*inputs, noise * (name not in self.taking_best))
         actions, new_states = decision.actions, decision.states
         learning = np.ones(len(block.ids), bool)
         for match, rows in lane.seating.seat(block):
@@ -219,6 +221,7 @@ class Collector:
                     "start a new run. Within a run, it must be the same in every lesson."
                 )
             lane.memories[name] = MemoryTable(policy.state_size)
+            lane.deciders[name] = quick_decide(policy) if lane.engine.is_godot_rl else policy.decide
         return lane.memories[name]
 
     def _new_stats(self) -> dict[str, float]:

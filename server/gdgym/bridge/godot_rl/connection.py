@@ -14,7 +14,7 @@ from gdgym.bridge.frames import Floats, Frame
 from gdgym.bridge.godot_rl.actions import ActionWriter
 from gdgym.bridge.godot_rl.episodes import Episodes
 from gdgym.bridge.godot_rl.spaces import read_behaviors
-from gdgym.bridge.godot_rl.values import BadValueError, read_each
+from gdgym.bridge.godot_rl.values import BadValueError, read_rewards
 from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
 from gdgym.errors import ClosedError, GdgymError, LinkError, NeedsDisplayError, SceneError
@@ -128,8 +128,8 @@ class GodotRlConnection:
     def _advance(self) -> Frame:
         step = self._receive("step")
         sent = self._list(step, "obs")
-        rewards = read_each("reward", self._list(step, "reward"))
-        done = read_each("done", self._list(step, "done")) != 0
+        rewards = read_rewards(self._list(step, "reward"))
+        done = np.array(self._list(step, "done"), bool)
         frame = [episodes.advance(sent, rewards, done) for episodes in self._episodes]
         self._reward_sum += float(rewards.sum())
         for block in frame:

@@ -79,14 +79,13 @@ class ObservationReader:
         return rows
 
 
-def read_each(what: str, sent: Sequence[Any]) -> Floats:
-    """For a list with one number or boolean for each agent."""
+def read_rewards(sent: Sequence[Any]) -> Floats:
     try:
         return _finite(sent).reshape(len(sent))
     except _MISFITS:
         agent = next(index for index, value in enumerate(sent) if not _is_number(value))
     shown = "NaN or null" if sent[agent] is None else reprlib.repr(sent[agent])
-    raise BadValueError(agent, f"sent {shown} as its {what}. Look at its get_{what}().")
+    raise BadValueError(agent, f"sent {shown} as its reward. Look at its get_reward().")
 
 
 def _is_number(value: Any) -> bool:
@@ -96,7 +95,6 @@ def _is_number(value: Any) -> bool:
         return False
 
 
-@np.errstate(over="ignore")
 def _finite(values: Sequence[Any]) -> Floats:
     """Godot sends NaN as null, which numpy turns back."""
     try:
