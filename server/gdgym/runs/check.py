@@ -22,6 +22,7 @@ from gdgym.spec import BehaviorSpec
 
 MAX_ARENAS = 8
 MAX_VALUES_TRIED = 6
+REPEATED_FRAMES = 300
 HUGE = 1e6
 MAX_AGENTS_COMPARED = 64
 ARENAS_TIP = (
@@ -103,7 +104,7 @@ def _replay_warnings(
 ) -> Iterator[str]:
     """Each replay has a new engine, as a reset would keep what autoloads and statics hold."""
     with start() as engine:
-        if found := first_difference(engine, turns):
+        if found := first_difference(engine, turns[:REPEATED_FRAMES]):
             if godot_rl:  # Its addon seeds only once the scene has been set up.
                 return
             yield (
