@@ -10,7 +10,7 @@ from gdgym.bridge.godot_rl.connection import GodotRlConnection
 from gdgym.bridge.listener import LOOPBACK, Link
 from gdgym.bridge.messages import Message
 from gdgym.bridge.tally import Tally
-from gdgym.engine import godot_rl, waiting
+from gdgym.engine import waiting
 from gdgym.engine.game import Game
 from gdgym.engine.launch import Launch
 from gdgym.engine.process import QUIT_SECONDS, GameProcess
@@ -22,14 +22,9 @@ from gdgym.errors import (
     NeedsDisplayError,
     SceneError,
     SilenceError,
-    scene_error,
 )
 
 DEFAULT_TIMEOUT = 60.0
-POLL_SECONDS = 0.1
-NOT_CONNECTED = (
-    "It connects when its first RLAgent enters the scene: does it have one, and the gdgym addon?"
-)
 
 
 class Engine:
@@ -191,12 +186,9 @@ class Engine:
             left = self._asked_at + self._patience - time.monotonic()
             connection.channel.set_timeout(max(left, min(QUIT_SECONDS, self._patience)))
             yield connection
-        except NeedsDisplayError:
-            if self._rendering:
+        except SceneError as error:
+            if self._rendering or not isinstance(error, NeedsDisplayError):
                 self._mention_script_error()
-            raise
-        except SceneError:
-            self._mention_script_error()
             raise
         except SilenceError as error:
             raise LinkError(
@@ -227,17 +219,7 @@ class Engine:
             announce(f"Warning: the game has a script error: {error}")
 
     def _await_game(self, process: GameProcess) -> Link:
-        theirs = self._listener.expects_godot_rl
-        deadline = time.monotonic() + self._timeout
-        while (connection := self._listener.accept(POLL_SECONDS)) is None:
-            ended = process.wait(0) is not None
-            self._mention_script_error()
-            if process.error and not theirs:
-                raise scene_error(process.error)
-            if ended:
-                raise LinkError("The game ended before it connected.")
-            if time.monotonic() > deadline:
-                advice = godot_rl.NOT_CONNECTED if theirs else NOT_CONNECTED
-                raise LinkError(f"The game did not connect within {self._timeout:.0f} s. {advice}")
+        mention = self._mention_script_error
+        connection = waiting.await_start(self._listener, process, self._timeout, mention)
         self._asked_at, self._patience = time.monotonic(), self._timeout
         return connection

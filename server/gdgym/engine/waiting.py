@@ -1,19 +1,27 @@
-"""Waits for a game that the editor's Play button starts, on this machine or another."""
+"""Waits for a game to connect: one that we started, or one from an editor on any machine."""
 
 import json
 import os
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from gdgym.bridge.listener import LOOPBACK, Link, Listener
+from gdgym.engine import godot_rl
 from gdgym.engine.launch import Launch
+from gdgym.engine.process import GameProcess
 from gdgym.engine.progress import announce
-from gdgym.errors import GdgymError
+from gdgym.errors import GdgymError, LinkError, scene_error
 
 TOKEN_VARIABLE = "GDGYM_TOKEN"
 MIN_TOKEN_LENGTH = 16
+POLL_SECONDS = 0.1
+NOT_CONNECTED = (
+    "It connects when its first RLAgent enters the scene: does it have one, and the gdgym addon?"
+)
 
 
 def listen(port: int, host: str) -> Listener:
@@ -28,6 +36,23 @@ def listen(port: int, host: str) -> Listener:
             "setting gdgym/server/token."
         )
     return Listener(port, host, token)
+
+
+def await_start(
+    listener: Listener, process: GameProcess, timeout: float, meanwhile: Callable[[], None]
+) -> Link:
+    deadline = time.monotonic() + timeout
+    while (connection := listener.accept(POLL_SECONDS)) is None:
+        ended = process.wait(0) is not None
+        meanwhile()
+        if process.error and not listener.expects_godot_rl:
+            raise scene_error(process.error)
+        if ended:
+            raise LinkError("The game ended before it connected.")
+        if time.monotonic() > deadline:
+            advice = godot_rl.NOT_CONNECTED if listener.expects_godot_rl else NOT_CONNECTED
+            raise LinkError(f"The game did not connect within {timeout:.0f} s. {advice}")
+    return connection
 
 
 def await_play(listener: Listener, settings: Launch) -> Link:
