@@ -47,6 +47,7 @@ def test_two_policies_train_score_and_export(cli, folder):
     assert trained.code == 0, trained.err
     assert trained.err.count("script error") == 1 and "res://guesser.gd:" in trained.err
     assert str(Path("o/godot_rl/odd.onnx")) in trained.out
+    assert "It needs a version that reads logits" in trained.out
 
     scoring = ("eval", folder, *quirks, "--steps", 800, "--json", "--model", "o/odd.onnx")
     assert 'the policy "shared_policy"' in cli(*scoring).error
@@ -144,8 +145,15 @@ def test_blend_files_do_not_stop_the_import(godot, tmp_path, monkeypatch):
     folder = write_game(tmp_path / "game")
     (folder / "unused.blend").write_bytes(b"BLENDER")
     (folder / "dot.svg").write_text('<svg width="1" height="1"/>')
+    (folder / "data").mkdir()
+    for name in (".gdignore", "level.txt"):
+        (folder / "data" / name).touch()
     settings = (folder / "project.godot").read_bytes()
     game = prepare_game(str(folder), godot)
     assert any(game.project.glob(".godot/imported/dot.svg*"))
     assert (folder / "project.godot").read_bytes() == settings
-    assert (folder / "unused.blend").exists()
+    assert (folder / "unused.blend").exists() and (game.project / "data/level.txt").exists()
+
+    (folder / ".godot/imported").mkdir(exist_ok=True)
+    (folder / ".godot/imported/unused.blend-0123.scn").touch()  # As a machine with Blender left it.
+    assert prepare_game(str(folder), godot).project == folder

@@ -69,6 +69,7 @@ def _train(args: Namespace) -> Result:
             )
         if behavior.godot_rl_model:
             lines.append(f"  For godot-rl's addon: {Path(summary.folder, behavior.godot_rl_model)}")
+        lines += [f"  It needs a version that {need}." for need in behavior.godot_rl_needs]
         if behavior.godot_rl_obstacle:
             lines.append(f"  godot-rl's addon cannot run it: {behavior.godot_rl_obstacle}.")
         if behavior.gave_up:

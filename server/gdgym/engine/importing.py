@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from gdgym.engine.cache import cache_folder
+from gdgym.engine.game_files import game_files
 from gdgym.engine.process import GameProcess
 from gdgym.engine.progress import announce
 from gdgym.errors import GdgymError
@@ -25,7 +26,7 @@ def import_if_needed(godot: Path, project: Path) -> Path:
 
     That is a copy if Godot wants Blender and has none, since it then imports nothing at all.
     """
-    if _import(godot, project):
+    if _import(godot, project) or _has_imported_blend_files(project):
         return project
     announce("Warning: Godot has no Blender to use, so the game runs without its .blend files.")
     copy = _copy_without_blend_files(project)
@@ -59,6 +60,13 @@ def _import(godot: Path, project: Path) -> bool:
         return True
 
 
+def _has_imported_blend_files(project: Path) -> bool:
+    """As it does if it comes from a machine with Blender."""
+    imported = {path.name.rpartition("-")[0] for path in project.glob(".godot/imported/*.scn")}
+    blends = (path for path in visible_files(project) if path.suffix.lower() == ".blend")
+    return all(path.name in imported for path in blends)
+
+
 def _copy_without_blend_files(project: Path) -> Path:
     """Kept in the cache and brought up to date, so that it is imported only once."""
     copy = cache_folder() / "projects" / hashlib.sha256(os.fsencode(project)).hexdigest()[:16]
@@ -66,10 +74,10 @@ def _copy_without_blend_files(project: Path) -> Path:
     with FileLock(copy / ".lock"):
         wanted = {
             copy / path.relative_to(project): path
-            for path in visible_files(project)
+            for path in game_files(project)
             if not path.name.lower().endswith((".blend", ".blend.import"))
         }
-        for path in visible_files(copy):
+        for path in game_files(copy):
             if path not in wanted and path.suffix not in {".import", ".uid"}:
                 path.unlink()
         for path, source in wanted.items():

@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from gdgym.envs.lockstep import Lockstep
 from gdgym.envs.observations import Observed
 from gdgym.envs.options import GameName, Options
+from gdgym.errors import GdgymError
 
 MIXED_LEVELS = 5
 
@@ -85,6 +86,8 @@ class VecEnv(vec_env.VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) < self.num_envs:
+            raise GdgymError("The sub-environments share their attributes. Leave indices out.")
         setattr(self, attr_name, value)
 
     def env_method(

@@ -24,6 +24,15 @@ def obstacle(policy: Policy) -> str | None:
     return None
 
 
+def needs(policy: Policy) -> list[str]:
+    """What older versions of that addon cannot do. They would run the policy wrongly."""
+    spec = policy.spec
+    found = ["reads logits (its sync.gd has largest_logit)"] if spec.mask_width else []
+    if [entry.name for entry in spec.observations] != ["obs"]:
+        found.append('feeds a model every observation, and not only "obs"')
+    return found
+
+
 def export_for_godot_rl(policy: Policy) -> bytes:
     """For a policy with no `obstacle`."""
     graph = Graph()

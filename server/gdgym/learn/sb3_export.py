@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from stable_baselines3 import DQN, TD3
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.base_class import BaseAlgorithm
 
@@ -41,6 +42,8 @@ def export_model(model: BaseAlgorithm, env: vec_env.VecEnv | None, sample: bool)
     """The file's content, once onnxruntime has given the same actions from it as `predict` does."""
     if model.use_sde:
         raise cannot_export("gSDE", "Train it with use_sde=False.")
+    if sample and isinstance(model, DQN | TD3):  # DDPG is a TD3.
+        raise GdgymError(f"{type(model).__name__} has no distribution to sample. Leave sample out.")
     spec, normalizer = _read_environment(env or model.get_env())
     normalizer = normalizer or model.get_vec_normalize_env()
     observations, actions = ObservationLayout(spec), _action_layout(spec, model.action_space)

@@ -35,6 +35,12 @@ NO_DONE_TIP = (
     "No agent set done in this short play, so training may show no return. The counter "
     '"reward" shows its progress too.'
 )
+UNCHECKED_TIP = "The game does not repeat under one seed, so its actions were not checked."
+NOT_REPEATED = (
+    "two runs with one seed and the same actions differed in {} at decision {:,}, so training "
+    "cannot be repeated, nor actions checked for an effect. Use randf() and randi(), not "
+    "randomize(), the clock or an unseeded RandomNumberGenerator."
+)
 SHARED_HOOKS = ("_begin_episode", "_step_reward", "_heuristic")
 AGENT_HOOKS = ("_act", "_observe", "_mask_actions", "_add_training_labels")
 GROUP_HOOKS = ("_act_group", "_observe_group", "_mask_group", "_label_group", "_choose_members")
@@ -69,10 +75,17 @@ def check(game: Game, config: SceneConfig) -> Findings:
         for spec, blocks in seen.items()
         for text in _behavior_warnings(spec, blocks, tally)
     ]
-    warnings += _replay_warnings(start, turns, seen, random, game.godot_rl)
+    # Each replay has a new engine, as a reset would keep what autoloads and statics hold.
+    with start() as engine:
+        difference = first_difference(engine, turns[:REPEATED_FRAMES])
+    if not difference:
+        warnings += _action_warnings(start, turns, seen, random)
+    elif not game.godot_rl:  # Its addon seeds only once the scene has been set up.
+        warnings.append(NOT_REPEATED.format(difference[1], difference[0] + 1))
     if game.godot_rl:
         warnings += [f"a script has an error: {script_error}"] if script_error else []
         tips = [] if tally.episodes else [NO_DONE_TIP]
+        tips += [UNCHECKED_TIP] if difference else []
     else:
         tips = [ARENAS_TIP] if sum(tally.agents.values()) < MAX_ARENAS and not config.arenas else []
         try:
@@ -95,25 +108,12 @@ def _behavior_warnings(spec: BehaviorSpec, blocks: list[Block], tally: Tally) ->
         yield f"no episode ended in {len(blocks):,} decisions. Set max_episode_ticks."
 
 
-def _replay_warnings(
+def _action_warnings(
     start: Callable[[], Engine],
     turns: list[Turn],
     specs: Iterable[BehaviorSpec],
     random: np.random.Generator,
-    godot_rl: bool,
 ) -> Iterator[str]:
-    """Each replay has a new engine, as a reset would keep what autoloads and statics hold."""
-    with start() as engine:
-        if found := first_difference(engine, turns[:REPEATED_FRAMES]):
-            if godot_rl:  # Its addon seeds only once the scene has been set up.
-                return
-            yield (
-                f"two runs with one seed and the same actions differed in {found[1]} at decision "
-                f"{found[0] + 1:,}, so training cannot be repeated, nor actions checked for an "
-                "effect. Use randf() and randi(), not randomize(), the clock or an unseeded "
-                "RandomNumberGenerator."
-            )
-            return
     for spec in specs:
         for name, columns in _action_parts(spec):
             with start() as engine:

@@ -8,7 +8,7 @@ from gdgym.engine.progress import announce
 from gdgym.errors import WriteError
 from gdgym.learn.algorithms import LEARNERS
 from gdgym.learn.export import export_policy
-from gdgym.learn.godot_rl_export import obstacle
+from gdgym.learn.godot_rl_export import needs, obstacle
 from gdgym.runs import folder as files
 from gdgym.runs import history
 from gdgym.runs.crew import Crew
@@ -121,6 +121,7 @@ class Recorder:
             trial_returns=dict(self.trials.get(name, {})),
             best=state.best.get(name),
             godot_rl_model=f"{files.GODOT_RL}/{name}.onnx" if has_copy else None,
+            godot_rl_needs=needs(self._run.policies[name]) if has_copy else [],
             godot_rl_obstacle=why_not,
         )
 

@@ -59,8 +59,10 @@ class BehaviorSummary(BaseModel):
     best: Best | None
     godot_rl_model: str | None = None
     """For one of godot-rl's games: the copy that its addon loads, within the run's folder."""
+    godot_rl_needs: list[str] = []
+    """What the addon's version must do to run that copy rightly."""
     godot_rl_obstacle: str | None = None
-    """Or else why there can be none."""
+    """Why there can be no copy."""
 
 
 class Summary(BaseModel):

@@ -6,7 +6,7 @@ import shutil
 import stat
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from gdgym.engine.cache import cache_folder
 from gdgym.engine.game import Game
+from gdgym.engine.game_files import game_files
 from gdgym.errors import GdgymError
 from gdgym.runs.folder import CHECKPOINT, RUNS
 
@@ -84,19 +85,15 @@ def _shelf() -> Path:
     return shelf
 
 
-def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Follows links. No ignore file counts, since a game may read what git and Godot skip."""
-    holds_runs = folder.name == RUNS.name and (folder / ".gdignore").exists()
-    if holds_runs or folder.resolve() in above or (folder / "pyvenv.cfg").exists():
-        return
+def _files_in(folder: Path) -> Iterator[Path]:
+    return game_files(folder, _without_runs)
+
+
+def _without_runs(folder: Path) -> Iterable[Path]:
+    if folder.name == RUNS.name and (folder / ".gdignore").exists():
+        return []
     is_run = (folder / CHECKPOINT).exists()  # A scene may use its models.
-    for path in sorted(folder.glob("*.onnx*") if is_run else folder.iterdir()):
-        if path.name.startswith(".") and path.name != ".gdignore":
-            continue
-        if path.is_dir():
-            yield from _files_in(path, (*above, folder.resolve()))
-        elif path.is_file():
-            yield path
+    return folder.glob("*.onnx*") if is_run else folder.iterdir()
 
 
 def _export_files(program: Path) -> Iterator[Path]:
