@@ -1,7 +1,9 @@
 """What games built on godot-rl's addon send, and the frames that it becomes."""
 
+import os
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -17,6 +19,8 @@ from gdgym.engine.engine import Engine
 from gdgym.engine.game import prepare_game
 from gdgym.engine.restarting import RestartingEngine
 from gdgym.errors import ClosedError, GdgymError, SceneError
+from gdgym.runs.config import TrainConfig
+from gdgym.runs.engines import start_engines
 from scenes import play
 
 
@@ -28,6 +32,10 @@ def folder(tmp_path_factory):
 @pytest.fixture
 def begin(start, folder):
     return lambda quirks="", **more: start(folder, params={"quirks": quirks}, **more)
+
+
+def running_games():
+    return [child for child in psutil.Process().children() if "--no-header" in child.cmdline()]
 
 
 def free_port():
@@ -156,9 +164,24 @@ def test_a_seed_repeats_a_game_that_ignores_reset(begin):
 def test_a_killed_game_is_restarted(folder, godot):
     with RestartingEngine(prepare_game(str(folder), godot), {}, 0, 60, 60) as engine:
         play(engine, 3)
-        (child,) = [c for c in psutil.Process().children() if "--no-header" in c.cmdline()]
+        (child,) = running_games()
         child.kill()
         assert len(play(engine, 5)) == 5 and engine.restarts == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps an engine to a core")
+def test_engines_that_fill_the_cores_keep_to_one_each(folder, godot):
+    allowed = os.sched_getaffinity(0)
+    cores = sorted(allowed)[:2]
+    game = prepare_game(str(folder), godot)
+    os.sched_setaffinity(0, cores)
+    try:
+        for count, expected in [(len(cores), [[core] for core in cores]), (1, [cores])]:
+            with start_engines(game, TrainConfig(engines=count), 0, 0) as engines:
+                assert all(engine.frame() for engine in engines)
+                assert sorted(child.cpu_affinity() for child in running_games()) == expected
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def test_play_is_awaited_on_a_known_port_and_told_to_quit(folder, godot, tmp_path, monkeypatch):
@@ -194,7 +217,7 @@ def test_our_own_game_gets_no_flags_and_no_tokenless_caller(project, godot):
         caller = call_as_godot_rl(port)
         assert not engine.tally().godot_rl
         assert_turned_away(caller)
-        (child,) = [c for c in psutil.Process().children() if "--no-header" in c.cmdline()]
+        (child,) = running_games()
         assert not [word for word in child.cmdline() if word.startswith("--") and "=" in word]
 
 

@@ -40,6 +40,8 @@ class Game:
     """Whether it uses godot-rl's addon, and not ours."""
     shown_with: tuple[str, ...] | None = None
     """Godot's options for a window that someone watches, in place of those for full speed."""
+    core: int | None = None
+    """The one that it is kept to, if any."""
     warned: set[str] = field(default_factory=set, compare=False)
     """What the user has been told, so that not every engine says it."""
 
@@ -59,9 +61,10 @@ class Game:
             os.close(descriptor)
             stack.callback(_remove_if_possible, log_file)
             command = self.with_options([*options, "--log-file", log_file])
-            yield stack.enter_context(
-                GameProcess(command, settings, variables=variables, log_file=log_file)
-            )
+            with GameProcess(command, settings, variables=variables, log_file=log_file) as process:
+                if self.core is not None:
+                    process.keep_to_core(self.core)
+                yield process
 
     def _options(self, settings: Launch, rendering: bool) -> list[str]:
         flags = godot_rl.flags(settings) if self.godot_rl else []

@@ -5,6 +5,7 @@ import os
 import queue
 import re
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
@@ -88,6 +89,14 @@ class GameProcess:
             return None
         self._reader.join(QUIT_SECONDS)
         return code
+
+    def keep_to_core(self, core: int) -> None:
+        """On Linux. Call it at once, so that the threads which it starts follow."""
+        if sys.platform == "linux":
+            with suppress(OSError):  # It only saves time.
+                os.sched_setaffinity(self._process.pid, [core])
+                # Or each thread that wakes would interrupt the one that woke it.
+                os.sched_setscheduler(self._process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     def close(self) -> None:
         if self._process.returncode is None:  # Otherwise its number may be another's by now.

@@ -63,9 +63,10 @@ class Run:
             self._inherit(origin, specs, scenes[0])
         for spec in specs:
             self.learner(spec)
-        self.league = config.self_play and League(
-            config.self_play, self.state.league, pool, scenes[0].sides, self._seed_for("league")
-        )
+        self.league: League | None = None
+        if config.self_play:
+            seed = self._seed_for("league")
+            self.league = League(config.self_play, self.state.league, pool, scenes[0].sides, seed)
 
     @property
     def policies(self) -> dict[str, Policy]:
