@@ -87,7 +87,7 @@ def judge_ball_chase(games: list[Path], peer_python: Path, options: list[str]) -
             models = [*Path(out).glob("*.onnx")]
             rewards, returns = play(prepare_game(str(path)), models, BALL_CHASE_STEPS)
         prizes = np.round(rewards / BALL_CHASE_PRIZE)
-        walls = max(-prizes[prizes < 0].sum(), len(returns))  # A fruit may hide one.
+        walls = max(abs(prizes[prizes < 0].sum()), len(returns))  # A fruit may hide one.
         report.figure(f"gdgym on {path.name}", f"{run['steps_per_second']:,.0f} steps/s")
         report.at_least("  speed over godot-rl", run["steps_per_second"] / documented, 8)
         report.at_least("  fruit per 1,000 steps", 1000 * prizes.clip(0).mean(), 45)
