@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pytest
 from drawings import draw, write_files
-from driving import Driver
+from steering import Driver
 
 from gdgym.engine.game import prepare_game
 from gdgym.errors import GdgymError, SceneError

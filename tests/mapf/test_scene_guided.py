@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from drawings import draw
-from driving import Driver
+from steering import Driver
 
 from gdgym.mapf import scene
 from gdgym.mapf.generate import random_instance

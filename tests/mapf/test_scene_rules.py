@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from drawings import draw
-from driving import Driver
+from steering import Driver
 
 from gdgym.mapf import scene
 from gdgym.mapf.instance import Instance

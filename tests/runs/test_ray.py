@@ -57,9 +57,10 @@ params = { prize = 2.0 }
 
 
 @pytest.fixture
-def machine(tmp_path, monkeypatch):
+def machine(tmp_path, monkeypatch, godot):
     """Makes one. They share a cache, which saves an import each."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GODOT", str(godot))  # It may be in the usual cache.
     monkeypatch.setenv("GDGYM_CACHE", str(tmp_path.parent / "cache of the nodes"))
     with ExitStack() as running:
         yield lambda: running.enter_context(Machine())
